@@ -1,0 +1,33 @@
+/* Files, by UTF-8 path. Failures set errno. */
+#ifndef FSC_FILES_H
+#define FSC_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define OS_PATH_MAX 4096
+#ifdef _WIN32
+#define OS_SEPARATORS "/\\"
+#else
+#define OS_SEPARATORS "/"
+#endif
+
+typedef enum { OS_MISSING, OS_FILE, OS_FOLDER, OS_SPECIAL } os_file_kind;
+typedef struct {
+    os_file_kind kind;
+    uint64_t bytes;
+} os_file_info;
+
+os_file_info os_file_stat(const char *path);
+FILE *os_file_open(const char *path, const char *mode); /* binary, and not inherited by child processes */
+bool os_file_writable(const char *path);
+bool os_file_sync(const char *path);
+bool os_file_replace(const char *from, const char *to); /* atomically, keeping the permissions of `to` */
+void os_file_remove(const char *path);
+void os_file_resolve(const char *path, char *out); /* follows links; `out` holds OS_PATH_MAX */
+bool os_folder_make(const char *path);             /* private to the user; true if it exists as theirs */
+bool os_cache_folder(char *out);                   /* the user's, made if need be */
+bool os_is_terminal(FILE *stream);
+
+#endif

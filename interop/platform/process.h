@@ -1,0 +1,30 @@
+/* Child processes, started from an argument list and never through a shell, and this process's own state. */
+#ifndef FSC_PROCESS_H
+#define FSC_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct os_process os_process;
+
+typedef struct {
+    int status;  /* the exit status, if it exited */
+    int crashed; /* else the signal or exception that ended it */
+} os_exit;
+
+/* Searches the PATH for arguments[0]; the list ends with NULL. The child's stdout and stderr are captured,
+ * and Ctrl+C does not reach it. NULL if it could not be started. */
+os_process *os_process_start(const char *const *arguments);
+bool os_process_feed(os_process *process, const void *bytes, size_t count); /* to its stdin */
+/* Closes its stdin, waits, and gives the start of what it printed. */
+os_exit os_process_finish(os_process *process, char *output, size_t size);
+
+/* For the program alone: libraries leave these to their host. */
+bool os_program_path(char *out);                       /* `out` holds OS_PATH_MAX */
+void os_program_replace(const char *const *arguments); /* returns only on failure */
+char **os_program_start(int *count, char **arguments); /* gives the arguments in UTF-8 */
+void os_catch_signals(void);
+int os_caught_signal(void); /* SIGINT or SIGTERM, once one has arrived; else 0 */
+bool os_has_display(void);
+
+#endif
