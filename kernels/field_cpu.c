@@ -1,0 +1,124 @@
+/* The CPU engine. Each thread takes a band of rows through several steps at once, keeping three rows of each
+ * step between in a ring that stays in its cache. */
+#include "field.h"
+
+#include <omp.h>
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <xmmintrin.h>
+#define FLUSH_SUBNORMALS 0x8040U
+#else
+#define _mm_getcsr() 0U
+#define _mm_setcsr(state) (void)(state)
+#define FLUSH_SUBNORMALS 0U
+#endif
+
+#define CPU_MAX_DEPTH 8
+#define RING_BYTES (512 << 10)
+
+static int threads_for(const field *f)
+{
+    const int threads = compute_threads((double)f->pass.width * f->pass.height);
+    return MIN(threads, f->pass.height);
+}
+
+static long long ring_plane(const field *f)
+{
+    return f->pass.pitch + 16;
+}
+
+static long long ring_row(const field *f)
+{
+    return ring_plane(f) * f->rule->info.channel_count;
+}
+
+fsc_status field_cpu_prepare(field *f)
+{
+    f->threads = threads_for(f);
+    const long long level_bytes = 3 * ring_row(f) * (long long)sizeof(float);
+    /* Bands overlap by the depth, so thin ones would mostly repeat their neighbours' work. */
+    const long long worth = MIN(1 + RING_BYTES / level_bytes, f->pass.height / f->threads / 16);
+    f->depth = (int)CLAMP(worth, 1, CPU_MAX_DEPTH);
+    if (f->depth == 1)
+        return FSC_OK;
+    return fsc_alloc(f->compute->io, &f->rings,
+                     &(fsc_alloc_desc){.label = "row rings",
+                                       .bytes = (size_t)(level_bytes * (f->depth - 1) * f->threads)});
+}
+
+fsc_span field_cpu_span(const fsc_pass *pass, int y, int first, int count, float *out)
+{
+    fsc_span span = {.plane = pass->plane,
+                     .out_plane = pass->plane,
+                     .step = pass->step,
+                     .y = y,
+                     .first = first,
+                     .count = count};
+    span.out = out;
+    for (int j = 0; j < 3; j++)
+        span.row[j] = pass->in + fsc_neighbour(y + j - 1, pass->height, pass->clamp) * pass->pitch;
+    return span;
+}
+
+void field_cpu_fill(const field *f, void (*sweep)(const fsc_pass *, const fsc_span *))
+{
+    const fsc_pass *p = &f->pass;
+#pragma omp parallel for num_threads(f->threads)
+    for (int y = 0; y < p->height; y++) {
+        const fsc_span span = field_cpu_span(p, y, 0, p->width, p->out + y * p->pitch);
+        sweep(p, &span);
+    }
+}
+
+/* Rows are numbered on past the edges here, so `row` may be slightly negative. */
+static float *ring_slot(const field *f, float *ring, int level, int row)
+{
+    return ring + (3LL * level + (row + 3 * CPU_MAX_DEPTH) % 3) * ring_row(f);
+}
+
+static void step_row(const field *f, float *ring, int level, int depth, int row)
+{
+    const fsc_pass *p = &f->pass;
+    const int y = fsc_fold(row, p->height, p->clamp);
+    fsc_span span = field_cpu_span(p, y, 0, p->width, p->out + y * p->pitch);
+    span.step += level;
+    for (int j = 0; level > 0 && j < 3; j++) {
+        span.row[j] =
+            ring_slot(f, ring, level - 1, p->clamp ? fsc_neighbour(row + j - 1, p->height, 1) : row + j - 1);
+        span.plane = ring_plane(f);
+    }
+    if (level + 1 < depth) {
+        span.out = ring_slot(f, ring, level, row);
+        span.out_plane = ring_plane(f);
+    }
+    f->rule->cpu->step(p, &span);
+}
+
+static void step_band(const field *f, int band, int depth)
+{
+    const fsc_pass *p = &f->pass;
+    const int top = (int)((long long)p->height * band / f->threads);
+    const int bottom = (int)((long long)p->height * (band + 1) / f->threads);
+    float *ring = depth > 1 ? (float *)f->rings.pointer + 3 * ring_row(f) * (f->depth - 1) * band : NULL;
+    for (int lead = top - (depth - 1); lead < bottom + (depth - 1); lead++)
+        for (int level = 0; level < depth; level++) {
+            const int row = lead - level;
+            if (row >= top - (depth - 1 - level) && (!p->clamp || (row >= 0 && row < p->height)))
+                step_row(f, ring, level, depth, row);
+        }
+}
+
+int field_cpu_pass(field *f, long long most)
+{
+    const int depth = f->plain_only ? 1 : (int)MIN(most, f->depth);
+#pragma omp parallel for num_threads(f->threads)
+    for (int band = 0; band < f->threads; band++) {
+        /* A decaying field fills with subnormal numbers, which some processors take a hundred times longer
+         * over. */
+        const unsigned before = _mm_getcsr();
+        _mm_setcsr(before | FLUSH_SUBNORMALS);
+        step_band(f, band, depth);
+        _mm_setcsr(before);
+    }
+    return depth;
+}

@@ -1,0 +1,100 @@
+/* The words that a field file is written in; docs/fields.md describes them. translate.c defines the FSC_
+ * macros used here, and puts the file's text between this header and fsc_cell.h. */
+#include "fsc_abi.h"
+
+#ifdef __CUDACC__
+/* These are long, and a fused kernel would inline them hundreds of times, taking a minute to compile. */
+#define FSC_OUTLINE(name, parameters, ...)                                                                   \
+    static __device__ __noinline__ float fsc_##name parameters                                               \
+    {                                                                                                        \
+        return name(__VA_ARGS__);                                                                            \
+    }
+FSC_OUTLINE(sinf, (float a), a)
+FSC_OUTLINE(cosf, (float a), a)
+FSC_OUTLINE(tanf, (float a), a)
+FSC_OUTLINE(powf, (float a, float b), a, b)
+#define sinf(a) fsc_sinf(a)
+#define cosf(a) fsc_cosf(a)
+#define tanf(a) fsc_tanf(a)
+#define powf(a, b) fsc_powf(a, b)
+#else
+#include <math.h>
+#include <stdbool.h>
+#endif
+
+/* Single precision, whatever the arguments' types. */
+#define sin(a) sinf(a)
+#define cos(a) cosf(a)
+#define tan(a) tanf(a)
+#define asin(a) asinf(a)
+#define acos(a) acosf(a)
+#define atan(a) atanf(a)
+#define atan2(a, b) atan2f(a, b)
+#define sinh(a) sinhf(a)
+#define cosh(a) coshf(a)
+#define tanh(a) tanhf(a)
+#define exp(a) expf(a)
+#define log(a) logf(a)
+#define pow(a, b) powf(a, b)
+#define sqrt(a) sqrtf(a)
+#define hypot(a, b) hypotf(a, b)
+#define floor(a) floorf(a)
+#define ceil(a) ceilf(a)
+#define round(a) roundf(a)
+#define fmod(a, b) fmodf(a, b)
+#define fabs(a) fabsf(a)
+#define fmin(a, b) fminf(a, b)
+#define fmax(a, b) fmaxf(a, b)
+#define fma(a, b, c) fmaf(a, b, c)
+
+typedef struct {
+    float FSC_CHANNEL_NAMES;
+} fsc_cell;
+
+typedef struct {
+    fsc_cell at[3][3];
+} fsc_patch;
+
+typedef struct {
+    unsigned seed, draws;
+} fsc_dice;
+
+FSC_INLINE unsigned fsc_mix(unsigned bits)
+{
+    bits = (bits ^ (bits >> 16)) * 0x85EBCA6BU; /* the multipliers are MurmurHash3's */
+    bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
+    return bits ^ (bits >> 16);
+}
+
+FSC_INLINE float fsc_noise(unsigned key, int i, int j)
+{
+    unsigned bits = fsc_mix(fsc_mix(fsc_mix(key + 0x9E3779B9U) + (unsigned)j) ^ (unsigned)i * 0x9E3779B1U);
+    return (float)(int)(bits >> 8) * (1.0F / 16777216);
+}
+
+FSC_INLINE float fsc_random(fsc_dice *dice, int x, int y, long long step)
+{
+    unsigned key = fsc_mix(fsc_mix(dice->seed) + ++dice->draws) + (unsigned)(step >> 32);
+    return fsc_noise(fsc_mix(key) + (unsigned)step, x, y);
+}
+
+#define FSC_SCOPE                                                                                            \
+    const fsc_patch *fsc_near, fsc_dice *fsc_rng, const int x, const int y, const int width,                 \
+        const int height, const long long step FSC_NAMED_ARGUMENTS
+
+#define CHANNELS(...)
+#define PARAM(...)
+#define DEFAULT(...)
+#define CELL fsc_cell
+#define HELPER FSC_INLINE
+#define INIT FSC_INLINE void fsc_rule_init(fsc_cell *fsc_next, FSC_SCOPE)
+#define STEP FSC_INLINE void fsc_rule_step(fsc_cell *fsc_next, FSC_SCOPE)
+#define SHOW(name) FSC_INLINE float fsc_rule_show_##name(FSC_SCOPE)
+#define BRUSH FSC_INLINE void fsc_rule_brush(fsc_cell *fsc_next, const float strength, FSC_SCOPE)
+
+#define next (*fsc_next)
+#define AT(dx, dy) (fsc_near->at[(dy) + 1][(dx) + 1])
+#define LAP(c) fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c)
+#define RANDOM() fsc_random(fsc_rng, x, y, step)
+#define NOISE(i, j) fsc_noise(fsc_rng->seed, i, j)
+#define PI 3.14159265358979F

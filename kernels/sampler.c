@@ -1,0 +1,177 @@
+#include "sampler.h"
+
+#include "assets.h"
+
+#include <float.h>
+
+source source_of_field(const field *f)
+{
+    return (source){.width = f->pass.width, .height = f->pass.height, .field = f};
+}
+
+fsc_scale scale_for_range(float low, float high)
+{
+    const double half_span = 0.5 * high - 0.5 * low;
+    if (half_span > 0)
+        return (fsc_scale){0.5F * low, (float)fmin(1 / half_span, FLT_MAX)};
+    /* A constant field sits in the middle of the colours. */
+    const float half_width = fmaxf(0.25F * fabsf(low), 0.5F);
+    return (fsc_scale){0.5F * low - 0.5F * half_width, 1 / half_width};
+}
+
+static fsc_status load(sampler *s)
+{
+    const compute *c = s->compute;
+    TRY(fsc_alloc(c->io, &s->bins,
+                  &(fsc_alloc_desc){.label = "bins", .bytes = s->capacity * sizeof(fsc_bin)}));
+    if (!c->device)
+        return FSC_OK;
+    TRY(fsc_alloc(c->io, &s->totals, &(fsc_alloc_desc){.label = "totals", .bytes = sizeof(fsc_totals)}));
+    TRY(fsc_alloc(c->io, &s->host_totals,
+                  &(fsc_alloc_desc){"totals", FSC_MEMORY_PINNED, sizeof(fsc_totals)}));
+    TRY(DRIVER(c->io, cuModuleLoadData, &s->module, asset_find("device", "sampler", ".fatbin")->data));
+    TRY(compute_find(c, s->module, "fsc_gather_array", &s->gather));
+    TRY(compute_find(c, s->module, "fsc_write_vertices", &s->write));
+    return compute_find(c, s->module, "fsc_pick", &s->pick);
+}
+
+fsc_status sampler_open(sampler *s, const compute *c, size_t capacity)
+{
+    *s = (sampler){.compute = c, .capacity = capacity};
+    fsc_status status = load(s);
+    if (status != FSC_OK)
+        sampler_close(s);
+    return status;
+}
+
+void sampler_close(sampler *s)
+{
+    if (!s->compute)
+        return;
+    compute_unload(s->compute, &s->module);
+    const fsc_allocation all[] = {s->bins, s->host_bins, s->totals, s->host_totals};
+    for (size_t i = 0; i < COUNT(all); i++)
+        fsc_free(s->compute->io, all[i]);
+    *s = (sampler){0};
+}
+
+static fsc_status clear_totals(const sampler *s)
+{
+    return compute_fill(s->compute, s->totals.pointer, 0, sizeof(fsc_totals) / 4);
+}
+
+static fsc_status fetch_totals(const sampler *s, fsc_totals *out)
+{
+    TRY(compute_copy(s->compute, s->host_totals.pointer, s->totals.pointer, sizeof *out));
+    TRY(compute_wait(s->compute));
+    *out = *(const fsc_totals *)s->host_totals.pointer;
+    return FSC_OK;
+}
+
+static fsc_status gather_on_gpu(const sampler *s, const source *from, fsc_gather g)
+{
+    /* Eight lanes read a whole 32-byte sector; more would only lengthen the reduction among them. */
+    const int cells = g.region.width / g.columns, most = cells >= 256 ? 32 : 8;
+    for (g.lanes = 1; 2 * g.lanes <= MIN(cells, most);)
+        g.lanes *= 2;
+    launch_shape shape = shape_for_items((size_t)g.columns * (size_t)g.lanes);
+    const unsigned wanted = 32U * (unsigned)s->compute->device->multiprocessors / shape.grid[0];
+    shape.grid[1] = CLAMP(wanted, 1, (unsigned)g.rows);
+    if (from->field)
+        return compute_launch(s->compute, from->field->code.gather, shape, &from->field->pass, &g);
+    return compute_launch(s->compute, s->gather, shape, &from->array, &g);
+}
+
+static float from_order(unsigned key)
+{
+    const unsigned bits = key >> 31 ? key & 0x7FFFFFFFU : ~key;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+fsc_status sampler_gather(sampler *s, const source *from, fsc_region region, int columns, int rows,
+                          const int *probe, sample_totals *out)
+{
+    const compute *c = s->compute;
+    const bool on_gpu = c->device && (from->field || from->on_device),
+               upload = c->device && !on_gpu && columns > 0;
+    if (upload && !s->host_bins.id)
+        TRY(fsc_alloc(c->io, &s->host_bins,
+                      &(fsc_alloc_desc){"bins", FSC_MEMORY_PINNED, s->capacity * sizeof(fsc_bin)}));
+
+    fsc_totals totals = {0};
+    const fsc_gather visible = {.region = region,
+                                .columns = columns,
+                                .rows = rows,
+                                .width = from->width,
+                                .bins = upload ? s->host_bins.pointer : s->bins.pointer,
+                                .totals = on_gpu ? s->totals.pointer : &totals,
+                                .probe_x = probe ? probe[0] : -1,
+                                .probe_y = probe ? probe[1] : -1};
+    /* Zoomed in, the range still comes from everything, so that colours hold still while panning. */
+    fsc_gather whole = visible;
+    whole.region = (fsc_region){0, 0, from->width, from->height};
+    whole.columns = MIN(from->width, 512);
+    whole.rows = MIN(from->height, 512);
+    whole.bins = NULL;
+    const fsc_gather *passes[] = {
+        columns > 0 ? &visible : NULL,
+        columns == 0 || region.width < from->width || region.height < from->height ? &whole : NULL};
+    if (on_gpu)
+        TRY(clear_totals(s));
+    for (size_t i = 0; i < COUNT(passes); i++)
+        if (passes[i] && on_gpu)
+            TRY(gather_on_gpu(s, from, *passes[i]));
+        else if (passes[i])
+            gather_on_cpu(from, passes[i]);
+    if (on_gpu)
+        TRY(fetch_totals(s, &totals));
+    if (upload) {
+        TRY(compute_copy(c, s->bins.pointer, s->host_bins.pointer,
+                         (size_t)columns * (size_t)rows * sizeof(fsc_bin)));
+        TRY(compute_wait(c));
+    }
+
+    *out = (sample_totals){.any_finite = totals.high != 0, .healthy = totals.bad == 0, .probe = totals.probe};
+    if (out->any_finite) {
+        out->low = from_order(~totals.low);
+        out->high = from_order(totals.high);
+    }
+    if (!out->healthy) {
+        out->bad_x = (int)(~totals.bad % (unsigned)from->width);
+        out->bad_y = (int)(~totals.bad / (unsigned)from->width);
+    }
+    return FSC_OK;
+}
+
+fsc_status sampler_write(const sampler *s, fsc_mesh mesh)
+{
+    mesh.bins = s->bins.pointer;
+    if (s->compute->device && mesh.count > 0)
+        return compute_launch(s->compute, s->write, shape_for_items((size_t)mesh.count), &mesh, NULL);
+#pragma omp parallel for num_threads(compute_threads(mesh.count))
+    for (int i = mesh.first; i < mesh.first + mesh.count; i++)
+        mesh.vertices[i] = fsc_make_vertex(&mesh, i);
+    return FSC_OK;
+}
+
+fsc_status sampler_pick(sampler *s, fsc_mesh mesh, fsc_ray ray, int *sample)
+{
+    *sample = -1;
+    mesh.bins = s->bins.pointer;
+    if (!s->compute->device) {
+        for (int i = 0; i < FSC_RAY_SAMPLES && *sample < 0; i++)
+            if (fsc_ray_is_under(&mesh, &ray, i))
+                *sample = i;
+        return FSC_OK;
+    }
+    fsc_totals totals;
+    ray.totals = s->totals.pointer;
+    TRY(clear_totals(s));
+    TRY(compute_launch(s->compute, s->pick, shape_for_items(FSC_RAY_SAMPLES), &mesh, &ray));
+    TRY(fetch_totals(s, &totals));
+    if (totals.pick)
+        *sample = (int)~totals.pick;
+    return FSC_OK;
+}
