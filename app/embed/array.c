@@ -1,0 +1,109 @@
+#include "embed/array.h"
+
+#include "platform/os.h"
+
+_Static_assert(FSC_FLOAT32 == (int)FSC_F32 && FSC_FLOAT64 == (int)FSC_F64 && FSC_FLOAT16 == (int)FSC_F16 &&
+                   FSC_INT32 == (int)FSC_I32 && FSC_UINT8 == (int)FSC_U8,
+               "the kernels take an fsc_type");
+
+static const struct {
+    const char *name;
+    int size;
+} types[] = {{"float32", 4}, {"float64", 8}, {"float16", 2}, {"int32", 4}, {"uint8", 1}};
+
+#define REFUSE(out, ...) (TEXT_SET((out)->why.text, __VA_ARGS__), false)
+
+bool array_describe(const fsc_array *array, array_verdict *out)
+{
+    out->driver_result = 0;
+    if (!array->data)
+        return REFUSE(out, "the array's data is a null pointer");
+    if ((unsigned)array->type >= COUNT(types))
+        return REFUSE(out, "%d is no fsc_type", (int)array->type);
+    if (MIN(array->width, array->height) < 1 || MAX(array->width, array->height) > FIELD_MAX_SIDE)
+        return REFUSE(out, "an array has 1 to %d elements a side, not %lld x %lld", FIELD_MAX_SIDE,
+                      (long long)array->width, (long long)array->height);
+    const int size = types[array->type].size;
+    const long long across = array->element_stride || array->exact_strides ? array->element_stride : size;
+    const bool dense = !array->row_stride && !array->exact_strides;
+    const double row = fabs((double)across) * (double)array->width;
+    if (row + (dense ? row : fabs((double)array->row_stride)) * (double)array->height > 0x1p60)
+        return REFUSE(out, "the array's shape and strides span more memory than any machine has");
+    const long long down = dense ? across * array->width : array->row_stride;
+    if ((uintptr_t)array->data % (unsigned)size || (array->width > 1 && across % size) ||
+        (array->height > 1 && down % size))
+        return REFUSE(out,
+                      "the pointer %p and the strides (%lld and %lld bytes) must be multiples of %d for %s",
+                      array->data, down, across, size, types[array->type].name);
+    out->source = (source){.width = (int)array->width,
+                           .height = (int)array->height,
+                           .array = {array->data, down, across, (int)array->type}};
+    out->type_name = types[array->type].name;
+    return true;
+}
+
+typedef struct {
+    cu_context context;
+    unsigned type, managed;
+    int ordinal;
+    cu_pointer start;
+    size_t bytes;
+} pointer_facts;
+
+static cu_result examine(const cuda_driver *cu, const void *pointer, pointer_facts *f)
+{
+    unsigned asked[] = {CUPTR_CONTEXT, CUPTR_MEMORY_TYPE, CUPTR_IS_MANAGED,
+                        CUPTR_DEVICE,  CUPTR_RANGE_START, CUPTR_RANGE_SIZE};
+    void *answers[] = {&f->context, &f->type, &f->managed, &f->ordinal, &f->start, &f->bytes};
+    return cu->cuPointerGetAttributes(COUNT(asked), asked, answers, cuda_address(pointer));
+}
+
+/* The legacy and per-thread default streams belong to a context: the array's, or else the view's. */
+static bool wait_for_stream(const array_access *access, cu_context owner, void *stream, array_verdict *out)
+{
+    const cuda_driver *cu = &access->cu;
+    unsigned capturing = 0;
+    cu_context popped;
+    if ((out->driver_result = cu->cuCtxPushCurrent(owner ? owner : access->context)) != 0)
+        return false;
+    out->driver_result = cu->cuStreamIsCapturing(stream, &capturing);
+    if (!out->driver_result && !capturing)
+        out->driver_result = cu->cuStreamSynchronize(stream);
+    cu->cuCtxPopCurrent(&popped);
+    return capturing
+               ? REFUSE(out,
+                        "the array's stream is being captured into a graph; show it after the graph's launch")
+               : out->driver_result == 0;
+}
+
+bool array_acquire(const fsc_array *array, const array_access *access, array_verdict *out)
+{
+    source *s = &out->source;
+    const long long across = s->array.column_stride * (s->width - 1),
+                    down = s->array.row_stride * (s->height - 1);
+    const uintptr_t first = (uintptr_t)array->data + (uintptr_t)(MIN(across, 0) + MIN(down, 0));
+    const uintptr_t end =
+        (uintptr_t)array->data + (uintptr_t)(MAX(across, 0) + MAX(down, 0) + types[array->type].size);
+
+    pointer_facts facts = {0};
+    if (access->has_cuda && (out->driver_result = examine(&access->cu, array->data, &facts)) != 0)
+        return false;
+    s->on_device = facts.type == CUMEM_DEVICE || facts.managed;
+    out->memory_name = facts.managed ? "managed" : s->on_device ? "device" : "host";
+    if (s->on_device && (first < facts.start || first > end || end > facts.start + facts.bytes))
+        return REFUSE(out,
+                      "%d x %d %s with these strides covers bytes %lld to %lld of an allocation of %zu bytes",
+                      s->width, s->height, out->type_name, (long long)(first - facts.start),
+                      (long long)(end - facts.start), facts.bytes);
+    if (s->on_device && !facts.managed && facts.ordinal != access->ordinal)
+        return REFUSE(
+            out, "the array is on CUDA device %d and the view on %d; name the device when you open the view",
+            facts.ordinal, access->ordinal);
+    if (!s->on_device && (first > end || !os_memory_readable(cuda_pointer(first), end - first)))
+        return REFUSE(out, "%d x %d %s at %p is not all readable: it was freed, or the shape runs past it%s",
+                      s->width, s->height, out->type_name, array->data,
+                      access->has_cuda ? "" : ", or it is GPU memory and this view is on the host path");
+    /* Nothing asynchronous writes to host memory that CUDA has never heard of, unless the caller says so. */
+    return !access->has_cuda || (!facts.type && !array->stream) ||
+           wait_for_stream(access, facts.context, array->stream, out);
+}

@@ -1,0 +1,27 @@
+/* NumPy's .npz archives, stored or compressed. */
+#ifndef FSC_NPZ_H
+#define FSC_NPZ_H
+
+#include "io/npy.h"
+#include "platform/files.h"
+
+#include <zip.h>
+
+/* With `member` NULL, takes the archive's only 2D array, or else its only array. */
+fsc_status npz_load(const char *path, const char *member, data *out, failure *why);
+
+typedef struct {
+    zip_t *zip;
+    const char *path;
+    zip_file_t *file; /* the member being read */
+    char name[OS_PATH_MAX];
+    npy_stream stream;
+} npz_reader;
+
+fsc_status npz_open(npz_reader *r, const char *path, failure *why);
+void npz_close(npz_reader *r);
+long long npz_find(const npz_reader *r, const char *member);        /* -1 if there is none */
+fsc_status npz_begin(npz_reader *r, long long index, failure *why); /* sets up r->stream */
+fsc_status npz_verify(npz_reader *r, failure *why); /* reads the rest of the member, and checks its CRC */
+
+#endif

@@ -1,0 +1,21 @@
+/* PNG frames and height maps. */
+#ifndef FSC_PNG_FILE_H
+#define FSC_PNG_FILE_H
+
+#include "io/data.h"
+
+#include <stdio.h>
+
+typedef struct {
+    int width, height;
+    uint8_t *rgba; /* from the top left; alpha is ignored */
+} picture;
+
+fsc_status png_write(const char *path, const picture *frame, failure *why);
+fsc_status png_load_picture(const char *path, picture *out, failure *why); /* free out->rgba */
+
+/* Values are as stored, 0 to 255 or 0 to 65535; colour becomes luminance. Free out->values, after a failure
+ * too. */
+fsc_status png_load_heights(FILE *file, const char *name, uint64_t file_bytes, data *out, failure *why);
+
+#endif

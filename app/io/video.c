@@ -1,0 +1,85 @@
+#include "io/video.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+fsc_status video_check(const char *path, failure *why)
+{
+    static const char *const known[] = {".mp4", ".mkv", ".mov", ".webm", ".avi", ".gif"};
+    bool is_known = false;
+    for (size_t i = 0; i < COUNT(known); i++)
+        is_known = is_known || text_ends_with(path, known[i]);
+    if (!is_known)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--record takes a .mp4, .mkv, .mov, .webm, .avi or .gif file, not %s", path);
+    char version[64];
+    os_process *probe = os_process_start((const char *[]){"ffmpeg", "-version", NULL});
+    if (probe && os_process_finish(probe, version, sizeof version).status == 0)
+        return FSC_OK;
+    return FAIL(why, FSC_ERROR_UNAVAILABLE,
+                "--record needs ffmpeg on the PATH. Install it with `sudo apt install ffmpeg`, or on Windows "
+                "`winget install ffmpeg`");
+}
+
+static fsc_status start(video *v, const char *path, const picture *frame, failure *why)
+{
+    char size[32], target[OS_PATH_MAX + 8];
+    v->width = frame->width;
+    v->height = frame->height;
+    output_begin(&v->file, path);
+    TEXT_SET(size, "%dx%d", v->width, v->height);
+    TEXT_SET(target, "file:%s", v->file.scratch); /* so that no name is taken for an option or a protocol */
+    /* Players want 4:2:0, which wants even sides. */
+    const char *filter =
+        text_ends_with(path, ".gif") ? "null" : "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p";
+    v->row = malloc(4 * (size_t)v->width);
+    v->encoder =
+        v->row ? os_process_start((const char *[]){"ffmpeg", "-loglevel", "error", "-y", "-f", "rawvideo",
+                                                   "-pix_fmt", "rgb0", "-video_size", size, "-framerate",
+                                                   "30", "-i", "-", "-vf", filter, target, NULL})
+               : NULL;
+    return v->encoder ? FSC_OK : FAIL(why, FSC_ERROR_IO, "cannot start ffmpeg: %s", strerror(errno));
+}
+
+static bool feed(video *v, const picture *frame)
+{
+    const size_t width = (size_t)v->width, height = (size_t)v->height;
+    if (frame->width == v->width && frame->height == v->height)
+        return os_process_feed(v->encoder, frame->rgba, 4 * width * height);
+    bool fed = true;
+    for (size_t y = 0; y < height && fed; y++) {
+        const uint8_t *from = frame->rgba + 4 * (y * (size_t)frame->height / height) * (size_t)frame->width;
+        for (size_t x = 0; x < width; x++)
+            memcpy(v->row + 4 * x, from + 4 * (x * (size_t)frame->width / width), 4);
+        fed = os_process_feed(v->encoder, v->row, 4 * width);
+    }
+    return fed;
+}
+
+static fsc_status finish(video *v, bool all_fed, failure *why)
+{
+    char log[1024];
+    fsc_status status = FSC_OK;
+    if (v->encoder) {
+        if (os_process_finish(v->encoder, log, sizeof log).status != 0 || !all_fed)
+            status = FAIL(why, FSC_ERROR_IO, "ffmpeg could not write %s: %.*s", v->file.path,
+                          (int)strcspn(log, "\n"), log);
+        status = output_end(&v->file, status, false, why);
+    }
+    free(v->row);
+    *v = (video){0};
+    return status;
+}
+
+fsc_status video_add(video *v, const char *path, const picture *frame, failure *why)
+{
+    if (!v->encoder)
+        TRY(start(v, path, frame, why));
+    return feed(v, frame) ? FSC_OK : finish(v, false, why);
+}
+
+fsc_status video_close(video *v, failure *why)
+{
+    return finish(v, true, why);
+}

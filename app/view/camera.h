@@ -1,0 +1,50 @@
+/* Where the user is looking, and from that, which cells are visible and where they fall on screen. */
+#ifndef FSC_CAMERA_H
+#define FSC_CAMERA_H
+
+#include "sampler.h"
+#include "view/renderer.h"
+
+#include <fieldscope/view.h>
+
+typedef struct {
+    double azimuth, elevation; /* degrees */
+    double zoom;               /* 1 fits the field */
+    double centre[2];          /* the point looked at, as fractions of the width and height */
+} camera;
+
+#define CAMERA_HOME ((camera){24, 38, 1, {0.5, 0.5}})
+
+/* What the camera is applied to. */
+typedef struct {
+    fsc_view_mode mode;
+    int field[2];   /* cells */
+    int picture[2]; /* pixels */
+    int margin[4];  /* left, top, right, bottom: pixels that the overlay takes */
+    double relief;  /* the height of the colour range, as a fraction of the field's longer side */
+} stage;
+
+/* The visible cells, and the vertices that they are reduced to. */
+typedef struct {
+    fsc_region region;
+    int columns, rows;
+} coverage;
+
+/* A surface has at least detail x detail vertices where there are that many cells, and never over `capacity`.
+ */
+coverage camera_cover(const camera *c, const stage *s, int detail, size_t capacity);
+size_t camera_most_vertices(int detail);
+
+void camera_constants(const camera *c, const stage *s, coverage drawn, scene_constants *out);
+void camera_lighting(const camera *c, const stage *s, fsc_mesh *mesh);
+
+void camera_orbit(camera *c, const stage *s, const double moved[2]);
+void camera_pan(camera *c, const stage *s, const double moved[2]);
+void camera_zoom(camera *c, const stage *s, double factor, const double pixel[2]);
+
+/* Flat: the place in the field under a pixel, in cells. */
+void camera_flat_place(const camera *c, const stage *s, const double pixel[2], double place[2]);
+/* Otherwise: the part of a pixel's ray that is inside the mesh's box. False if there is none. */
+bool camera_ray(const camera *c, const stage *s, coverage drawn, const double pixel[2], fsc_ray *ray);
+
+#endif

@@ -1,0 +1,19 @@
+/* The colour maps of assets/colormaps. */
+#ifndef FSC_COLORMAP_H
+#define FSC_COLORMAP_H
+
+#include "view/renderer.h"
+
+typedef struct {
+    const char *name, *summary;
+    bool diverging; /* an automatic range that spans zero is centred on it */
+} colormap;
+
+extern const colormap colormaps[];
+extern const int colormap_count;
+
+int colormap_find(const char *name); /* -1 if there is none */
+void colormap_names(char *text, size_t size);
+void colormap_load(int index, uint8_t rgba[COLORMAP_ENTRIES][4]);
+
+#endif
