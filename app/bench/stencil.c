@@ -1,0 +1,132 @@
+/* Stepping: the fused engine, the plain kernel, and what memory bandwidth allows at one step a pass. */
+#include "bench/bench.h"
+
+#include <stdlib.h>
+
+#define CHECK_STEPS 29 /* takes passes of several depths */
+
+typedef struct {
+    const char *field;
+    int size[2];
+    bool clamp;
+    int steps; /* in one timing */
+} stencil_case;
+
+static const stencil_case gpu_cases[] = {
+    {"heat", {8192, 8192}, false, 240},       {"heat", {8191, 8193}, false, 240},
+    {"heat", {8192, 8192}, true, 240},        {"gray-scott", {8192, 8192}, false, 120},
+    {"gray-scott", {8191, 8193}, false, 120}, {"gray-scott", {8192, 8192}, true, 120},
+    {"cavity", {4096, 4096}, false, 48},      {"heat", {512, 512}, false, 2400}};
+static const stencil_case cpu_cases[] = {{"heat", {2048, 2048}, false, 48},
+                                         {"gray-scott", {2048, 2048}, false, 24},
+                                         {"cavity", {512, 512}, false, 24}};
+static const stencil_case quick_cases[] = {{"heat", {301, 200}, true, 24}, {"cavity", {64, 64}, false, 24}};
+
+typedef struct {
+    field *field;
+    int steps;
+    bool plain;
+} stepping;
+
+static fsc_status step(void *context)
+{
+    const stepping *s = context;
+    s->field->plain_only = s->plain;
+    TRY(field_advance(s->field, s->steps));
+    return compute_wait(s->field->compute);
+}
+
+/* Moves the bytes that one step a pass must, and computes nothing. */
+static fsc_status copy(void *context)
+{
+    const stepping *s = context;
+    const field *f = s->field;
+    const size_t bytes = (size_t)f->pass.plane * (size_t)f->rule->info.channel_count * sizeof(float);
+    const int parts = f->compute->device ? 1 : f->threads;
+    fsc_status status = FSC_OK;
+    for (int i = 0; i < s->steps && status == FSC_OK; i++) {
+#pragma omp parallel for num_threads(parts) reduction(max : status)
+        for (int part = 0; part < parts; part++) {
+            const size_t share = bytes / (size_t)parts, offset = share * (size_t)part;
+            status = compute_copy(f->compute, (char *)f->pass.out + offset, (const char *)f->pass.in + offset,
+                                  share);
+        }
+    }
+    TRY(status);
+    return compute_wait(f->compute);
+}
+
+/* From the same state, both engines must give the same bits, and these must be finite and new. */
+static fsc_status verify(bench *b, const char *name, field *f)
+{
+    const long long rows = (long long)f->rule->info.channel_count * f->pass.height;
+    const size_t count = (size_t)rows * (size_t)f->pass.width;
+    float *start = malloc(count * sizeof(float)), *end = calloc(count, sizeof(float));
+    uint64_t hashes[2] = {0, 1};
+    fsc_status status = start && end ? field_read(f, 0, rows, start) : FSC_ERROR_MEMORY;
+    for (int plain = 0; plain < 2 && status == FSC_OK; plain++) {
+        f->pass.step = 0;
+        if ((status = field_write(f, 0, rows, start)) == FSC_OK &&
+            (status = step(&(stepping){f, CHECK_STEPS, plain})) == FSC_OK)
+            status = field_read(f, 0, rows, end);
+        hashes[plain] = hash_bytes(0, end, count * sizeof(float));
+    }
+    size_t finite = 0, changed = 0;
+    for (size_t i = 0; status == FSC_OK && i < count; i++) {
+        finite += (size_t)fsc_finite(end[i]);
+        changed += end[i] != start[i];
+    }
+    if (status == FSC_OK)
+        bench_verify(b, name, hashes[0] == hashes[1] && finite == count && changed > count / 2);
+    free(start);
+    free(end);
+    return status;
+}
+
+static fsc_status race_case(bench *b, viewer *v, const stencil_case *c)
+{
+    rule *r = NULL;
+    field f;
+    char name[48], fused[32];
+    TEXT_SET(name, "%s %dx%d%s", c->field, c->size[0], c->size[1], c->clamp ? " clamp" : "");
+    fsc_status status = bench_open_field(v, c->field, c->size, &r, &f);
+    f.pass.clamp = c->clamp;
+    if (status == FSC_OK)
+        status = verify(b, name, &f);
+    TEXT_SET(fused, "fused, %d steps a pass", f.depth);
+    const double cells = 1e-9 * c->size[0] * c->size[1];
+    const int fewer = c->size[0] > 512 ? c->steps / 4 : c->steps;
+    stepping ways[] = {{&f, c->steps, false}, {&f, fewer, true}};
+    contender contenders[] = {
+        {.name = fused, .once = step, .context = &ways[0], .work = cells * c->steps, .unit = "Gupdates/s"},
+        {.name = "ceiling from the copy rate",
+         .once = copy,
+         .context = &ways[1],
+         .work = cells * fewer,
+         .unit = "Gupdates/s"},
+        {.name = "plain, one step a pass",
+         .once = step,
+         .context = &ways[1],
+         .work = cells * fewer,
+         .unit = "Gupdates/s"}};
+    if (status == FSC_OK)
+        status = bench_race(b, name, contenders, COUNT(contenders), 15);
+    field_close(&f);
+    rule_close(r);
+    return status;
+}
+
+fsc_status bench_stencil(bench *b)
+{
+    viewer *v;
+    TRY(bench_open_viewer(b, options_transfer(&b->options), &v));
+    const stencil_case *cases = b->quick ? quick_cases : v->compute.device ? gpu_cases : cpu_cases;
+    const size_t count = b->quick            ? COUNT(quick_cases)
+                         : v->compute.device ? COUNT(gpu_cases)
+                                             : COUNT(cpu_cases);
+    fsc_status status = FSC_OK;
+    for (size_t i = 0; i < count && status == FSC_OK; i++)
+        status = race_case(b, v, &cases[i]);
+    viewer_close(v);
+    return status;
+}

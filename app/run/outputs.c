@@ -1,0 +1,177 @@
+/* Everything that a run writes, apart from the report. */
+#include "run/run.h"
+
+#include <stdlib.h>
+
+#define PROGRESS_CELLS 30
+
+fsc_status outputs_check(run *r, failure *why)
+{
+    const options *o = &r->options;
+    char first_frame[OS_PATH_MAX];
+    if (o->dump_frames)
+        options_frame_path(o->dump_frames, 1, first_frame, sizeof first_frame, &r->numbered_frames);
+    const char *const paths[] = {o->dump_frames ? first_frame : NULL,
+                                 o->dump_field,
+                                 o->dump_shown,
+                                 o->dump_vertices,
+                                 o->record,
+                                 o->checkpoint,
+                                 o->report};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        if (!paths[i])
+            continue;
+        TRY(output_check(paths[i], why));
+        const bool special = os_file_stat(paths[i]).kind == OS_SPECIAL;
+        if (special && paths[i] == o->checkpoint)
+            return FAIL(why, FSC_ERROR_ARGUMENT, "cannot write %s: a checkpoint must be a regular file",
+                        paths[i]);
+        for (size_t j = 0; j < i && !special; j++)
+            if (paths[j] && strcmp(paths[i], paths[j]) == 0)
+                return FAIL(why, FSC_ERROR_ARGUMENT, "two outputs would both be written to %s", paths[i]);
+    }
+    return FSC_OK;
+}
+
+bool outputs_want_every_frame(const run *r)
+{
+    return r->numbered_frames || r->options.record;
+}
+
+static fsc_status read_picture(run *r, failure *why)
+{
+    const int *size = r->viewer->stage.picture;
+    const size_t bytes = 4 * (size_t)size[0] * (size_t)size[1];
+    if (bytes > r->picture_capacity) {
+        free(r->picture.rgba);
+        r->picture.rgba = malloc(bytes);
+        r->picture_capacity = r->picture.rgba ? bytes : 0;
+    }
+    if (!r->picture.rgba)
+        return FAIL(why, FSC_ERROR_MEMORY, "no memory is left for a picture of %dx%d", size[0], size[1]);
+    r->picture.width = size[0];
+    r->picture.height = size[1];
+    why->text[0] = '\0';
+    return viewer_read(r->viewer, r->picture.rgba);
+}
+
+static fsc_status send_frame(run *r, failure *why)
+{
+    char path[OS_PATH_MAX];
+    TRY(read_picture(r, why));
+    if (r->options.record)
+        TRY(video_add(&r->video, r->options.record, &r->picture, why));
+    if (!r->numbered_frames)
+        return FSC_OK;
+    options_frame_path(r->options.dump_frames, r->journal.frame, path, sizeof path, &r->numbered_frames);
+    if (!r->queue)
+        r->queue = frame_queue_open();
+    return r->queue ? frame_queue_add(r->queue, path, &r->picture, why) : png_write(path, &r->picture, why);
+}
+
+fsc_status outputs_frame(run *r)
+{
+    failure why;
+    return outputs_want_every_frame(r) ? run_fail(r, send_frame(r, &why), &why) : FSC_OK;
+}
+
+void outputs_progress(run *r)
+{
+    const double now = os_seconds();
+    if (!r->frame_limit || now < r->next_progress)
+        return;
+    r->next_progress = now + 0.1;
+    if (!os_is_terminal(stderr))
+        return;
+    const double done = (double)r->journal.frames / (double)r->frame_limit;
+    const double spent = now - r->started_at - r->journal.first_frame_seconds;
+    char bar[PROGRESS_CELLS + 1] = "";
+    for (int i = 0; i < PROGRESS_CELLS; i++)
+        bar[i] = i < done * PROGRESS_CELLS ? '#' : '.';
+    fprintf(stderr, CLEAR_LINE "[%s] %3.0f%%  frame %lld of %lld", bar, floor(100 * done), r->journal.frames,
+            r->frame_limit);
+    if (spent > 0.5)
+        fprintf(stderr, "  %.0f s left", spent * (1 - done) / done);
+    r->progress_shown = true;
+}
+
+fsc_status outputs_checkpoint(run *r, const char *path, failure *why)
+{
+    const checkpoint saved = subject_checkpoint(r->subject);
+    const float_array state = subject_state(r->subject);
+    return checkpoint_write(path, &saved, &state, why);
+}
+
+static fsc_status write_last_frame(run *r, failure *why)
+{
+    char path[OS_PATH_MAX];
+    options_frame_path(r->options.dump_frames, 0, path, sizeof path, &r->numbered_frames);
+    why->text[0] = '\0';
+    /* Again, without the timings, or with a diagnosis that came after the draw. */
+    if (!r->options.headless || r->journal.entry_count)
+        TRY(run_draw(r, false, true));
+    TRY(read_picture(r, why));
+    TRY(png_write(path, &r->picture, why));
+    if (r->fallback_picture[0]) {
+        char whole[OS_PATH_MAX];
+        os_file_resolve(path, whole);
+        printf("Wrote the picture to %s\n", whole);
+    }
+    return FSC_OK;
+}
+
+static fsc_status write_vertices(run *r, failure *why)
+{
+    viewer *v = r->viewer;
+    fsc_native unused;
+    why->text[0] = '\0';
+    if (r->lab.native_bytes) /* the lab drew from a buffer of its own */
+        TRY(viewer_transfer(v, &unused));
+    const size_t bytes = (size_t)v->mesh.count * sizeof(fsc_vertex);
+    float *values = malloc(bytes);
+    if (!values)
+        return FAIL(why, FSC_ERROR_MEMORY, "no memory is left for the vertices");
+    fsc_status status = fsc_buffer_read(v->io, v->buffer, values, bytes);
+    if (status == FSC_OK)
+        status =
+            npy_write(r->options.dump_vertices,
+                      &(float_array){.shape = {3, {(uint64_t)v->mesh.rows, (uint64_t)v->mesh.columns, 4}},
+                                     .values = values},
+                      why);
+    free(values);
+    return status;
+}
+
+/* Each output is tried even if another has failed, the most precious first. */
+void outputs_finish(run *r)
+{
+    const options *o = &r->options;
+    const float_array state = subject_state(r->subject), shown = subject_shown(r->subject);
+    const bool drew = r->viewer->stage.picture[0] > 0;
+    failure why;
+    if (r->progress_shown)
+        fputs(CLEAR_LINE, stderr);
+    if (r->lost && !r->restart && (o->checkpoint || o->dump_field || o->dump_shown || o->dump_vertices))
+        fputs("fieldscope: the state was lost with the device, so no checkpoint or array is written\n",
+              stderr);
+    if (!r->lost && o->checkpoint && r->field_turn == 0) {
+        /* A state that has blown up cannot be resumed to any purpose, and the last good one can. */
+        if (journal_latest(&r->journal, RULE_NON_FINITE) && !r->subject->healthy &&
+            os_file_stat(o->checkpoint).kind == OS_FILE)
+            fprintf(stderr, "fieldscope: the field is not finite, so %s is left as it was\n", o->checkpoint);
+        else
+            run_fail(r, outputs_checkpoint(r, o->checkpoint, &why), &why);
+    }
+    if (!r->lost && o->dump_field)
+        run_fail(r, npy_write(o->dump_field, &state, &why), &why);
+    if (!r->lost && o->dump_shown)
+        run_fail(r, npy_write(o->dump_shown, &shown, &why), &why);
+    if (drew && o->dump_frames && !r->numbered_frames)
+        run_fail(r, write_last_frame(r, &why), &why);
+    if (!r->lost && o->dump_vertices && r->viewer->mesh.count > 0)
+        run_fail(r, write_vertices(r, &why), &why);
+    run_fail(r, video_close(&r->video, &why), &why);
+    const fsc_status queued = frame_queue_close(r->queue, &why);
+    if (queued != FSC_OK && strcmp(why.text, r->journal.error.text) != 0)
+        run_fail(r, queued, &why);
+}

@@ -1,0 +1,82 @@
+# Device code is compiled to fatbins and embedded, so nvcc makes no host code, and its output suits Windows too.
+
+set(FSC_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING "GPUs to compile for; later ones use the PTX")
+set(FSC_CUDA_MIN_DRIVER 0)
+set(FSC_CUDA_MIN_ARCHITECTURE 0)
+set(FSC_HAS_CUDA OFF)
+if(FSC_CUDA)
+  find_program(FSC_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CMAKE_FIND_ROOT_PATH)
+endif()
+
+if(FSC_CUDA AND FSC_NVCC)
+  set(FSC_HAS_CUDA ON)
+  execute_process(COMMAND ${FSC_NVCC} --version OUTPUT_VARIABLE about)
+  execute_process(COMMAND ${FSC_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCH "release ([0-9]+)" about "${about}")
+  math(EXPR FSC_CUDA_MIN_DRIVER "${CMAKE_MATCH_1} * 1000")
+
+  set(FSC_NVCC_TARGETS)
+  set(wanted ${FSC_CUDA_ARCHITECTURES})
+  list(SORT wanted COMPARE NATURAL)
+  foreach(architecture IN LISTS wanted)
+    if(known MATCHES "sm_${architecture}[\r\n]")
+      list(APPEND FSC_NVCC_TARGETS -gencode=arch=compute_${architecture},code=sm_${architecture})
+      if(NOT FSC_CUDA_MIN_ARCHITECTURE)
+        set(FSC_CUDA_MIN_ARCHITECTURE ${architecture})
+      endif()
+    endif()
+  endforeach()
+  if(NOT FSC_CUDA_MIN_ARCHITECTURE)
+    set(FSC_CUDA_MIN_ARCHITECTURE 75) # this toolkit knows none of them, so PTX must do
+  endif()
+  list(APPEND FSC_NVCC_TARGETS
+       -gencode=arch=compute_${FSC_CUDA_MIN_ARCHITECTURE},code=compute_${FSC_CUDA_MIN_ARCHITECTURE})
+
+  get_filename_component(FSC_CUDA_ROOT ${FSC_NVCC} REALPATH)
+  get_filename_component(FSC_CUDA_ROOT ${FSC_CUDA_ROOT}/../.. ABSOLUTE)
+  set(FSC_CUDA_LIBRARY_FOLDER ${FSC_CUDA_ROOT}/lib64)
+  if(NOT EXISTS ${FSC_CUDA_LIBRARY_FOLDER})
+    set(FSC_CUDA_LIBRARY_FOLDER ${FSC_CUDA_ROOT}/lib) # as NVIDIA's wheels have it
+  endif()
+  set(FSC_NVCC_FLAGS -std=c++17 -I${PROJECT_SOURCE_DIR}/interop/include $<$<BOOL:${FSC_WERROR}>:--Werror=all-warnings>)
+  message(STATUS "CUDA kernels: ${FSC_NVCC}, for sm_${FSC_CUDA_MIN_ARCHITECTURE} and later")
+else()
+  message(STATUS "No CUDA toolkit: this build computes on the CPU only")
+endif()
+
+# Builds with the same kernels, such as the one for Windows, can take them from another instead of compiling.
+set(FSC_KERNELS_FROM "" CACHE PATH "Another build folder, whose device code is used")
+
+# Embeds `source` as the asset device/<name>.fatbin. More arguments are files that it includes.
+function(fsc_device_code name source)
+  if(NOT FSC_HAS_CUDA)
+    return()
+  endif()
+  if(FSC_KERNELS_FROM)
+    fsc_asset(device/${name}.fatbin ${FSC_KERNELS_FROM}/device/${name}.fatbin)
+    return()
+  endif()
+  set(fatbin ${PROJECT_BINARY_DIR}/device/${name}.fatbin)
+  # With no contraction, every kernel rounds alike, however the steps are grouped.
+  add_custom_command(OUTPUT ${fatbin} COMMENT "Compiling ${name} for the GPU" VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/device
+    COMMAND ${FSC_NVCC} ${FSC_NVCC_FLAGS} ${FSC_NVCC_TARGETS} --fmad=false --threads=2 -Xfatbin=-compress-all
+            -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/kernels/rule -I${PROJECT_SOURCE_DIR}/app
+            -x cu -fatbin ${source} -o ${fatbin}
+    DEPENDS ${source} ${ARGN})
+  fsc_asset(device/${name}.fatbin ${fatbin})
+endfunction()
+
+# A test or example written in CUDA C++, linked to one of the shared libraries. More arguments go to nvcc.
+function(fsc_cuda_program name source library)
+  if(NOT FSC_HAS_CUDA OR WIN32 OR FSC_SANITIZE)
+    return()
+  endif()
+  set(program ${PROJECT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${program} COMMENT "Building ${name}" VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND ${FSC_NVCC} ${FSC_NVCC_FLAGS} -O2 -arch=sm_${FSC_CUDA_MIN_ARCHITECTURE} -I${PROJECT_SOURCE_DIR}/app/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${program} -L${FSC_CUDA_LIBRARY_FOLDER} -L${PROJECT_BINARY_DIR}
+            -l$<TARGET_FILE_BASE_NAME:${library}> -Xlinker -rpath=${PROJECT_BINARY_DIR}:${FSC_CUDA_LIBRARY_FOLDER} ${ARGN}
+    DEPENDS ${source} ${library})
+  add_custom_target(build-${name} ALL DEPENDS ${program})
+endfunction()
