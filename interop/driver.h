@@ -31,6 +31,7 @@ struct IDirect3DResource9;
     X(CUE_DEINITIALIZED, CUDA_ERROR_DEINITIALIZED, 4)                                                        \
     X(CUE_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                                                         \
     X(CUE_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                                                              \
+    X(CUE_INVALID_GRAPHICS_CONTEXT, CUDA_ERROR_INVALID_GRAPHICS_CONTEXT, 219)                                \
     X(CUE_NOT_READY, CUDA_ERROR_NOT_READY, 600)                                                              \
     X(CUE_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                                  \
     X(CUDEV_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                   \

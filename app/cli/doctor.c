@@ -1,11 +1,14 @@
 /* `doctor`: what this machine has, whether a buffer really makes the round trip, and how to do better. */
 #include "cli/doctor.h"
 #include "cli/commands.h"
+#include "platform/files.h"
+#include "platform/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #define TRIP_WORDS 4099
+#define WINDOW_ONLY "--window-only"
 
 typedef struct {
     cJSON *report, *contexts, *problems;
@@ -23,7 +26,9 @@ static const char *text_of(const cJSON *object, const char *key)
 static void add_problem(examination *e, const char *name, const char *reason, const char *cure)
 {
     const cJSON *known;
-    cJSON_ArrayForEach(known, e->problems) if (strcmp(text_of(known, "name"), name) == 0) return;
+    cJSON_ArrayForEach (known, e->problems)
+        if (strcmp(text_of(known, "name"), name) == 0)
+            return;
     cJSON *problem = cJSON_CreateObject();
     cJSON_AddItemToArray(e->problems, problem);
     json_add_text(problem, "name", name);
@@ -156,6 +161,31 @@ static bool examine_renderer(examination *e, const char *name, fsc_graphics grap
     return opened;
 }
 
+/* CUDA serves only the first of EGL and GLX that a process uses, so the window is tried in a process of its
+ * own. */
+static bool examine_window_apart(examination *e)
+{
+    char program[OS_PATH_MAX], device[32], output[16384] = "";
+    TEXT_SET(device, "--device=%d", e->device - 1);
+    const char *arguments[] = {program, "doctor", "--json", WINDOW_ONLY, e->device ? device : NULL, NULL};
+    os_process *child = os_program_path(program) ? os_process_start(arguments) : NULL;
+    const int status = child ? os_process_finish(child, output, sizeof output).status : -1;
+    const char *start = strstr(output, "{\n"); /* a driver may have printed something first */
+    cJSON *answer = cJSON_Parse(start ? start : "");
+    cJSON *context = cJSON_DetachItemFromArray(cJSON_GetObjectItem(answer, "contexts"), 0);
+    const cJSON *problem;
+    cJSON_ArrayForEach (problem, cJSON_GetObjectItem(answer, "problems"))
+        add_problem(e, text_of(problem, "name"), text_of(problem, "reason"), text_of(problem, "cure"));
+    cJSON_Delete(answer);
+    if (!context)
+        add_problem(e, "no-window-graphics", "the process that tried a window crashed",
+                    "Install or repair the graphics driver.");
+    cJSON_AddItemToArray(e->contexts, context);
+    const bool opened = *text_of(context, "round_trip");
+    e->failed = e->failed || (opened && status != 0);
+    return opened;
+}
+
 static void examine_graphics(examination *e)
 {
     const bool display = canvas_has_display();
@@ -171,7 +201,7 @@ static void examine_graphics(examination *e)
     bool any = examine_renderer(e, "OpenGL, headless", FSC_GRAPHICS_GL, true);
 #endif
     if (display)
-        any = examine_renderer(e, "OpenGL, in a window", FSC_GRAPHICS_GL, false) || any;
+        any = examine_window_apart(e) || any;
     else
         add_problem(e, "no-display", "there is no display to open a window on",
                     "Use --headless with --dump-frames or --record; for a window, set DISPLAY, or connect "
@@ -186,11 +216,10 @@ static void print_text(const examination *e)
     printf("fieldscope %s\n  driver    %s\n  kernels   %s\n  CPU code  %s\n", fsc_version(),
            *driver ? driver : "none", *kernels ? kernels : "none: built without CUDA",
            text_of(e->report, "cpu"));
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(e->report, "devices"))
+    cJSON_ArrayForEach (item, cJSON_GetObjectItem(e->report, "devices"))
         printf("  device %d  %s, %s, %s\n", cJSON_GetObjectItem(item, "ordinal")->valueint,
                text_of(item, "name"), text_of(item, "architecture"), text_of(item, "memory"));
-    cJSON_ArrayForEach(item, e->contexts)
-    {
+    cJSON_ArrayForEach (item, e->contexts) {
         printf("\n%s\n", text_of(item, "name"));
         if (*text_of(item, "renderer"))
             printf("  renderer    %s (%s the CUDA device)\n  path        %s\n", text_of(item, "renderer"),
@@ -199,7 +228,7 @@ static void print_text(const examination *e)
         printf("  round trip  %s\n",
                *text_of(item, "round_trip") ? text_of(item, "round_trip") : "not made: there is no context");
     }
-    cJSON_ArrayForEach(item, e->problems)
+    cJSON_ArrayForEach (item, e->problems)
         printf("\nProblem: %s.\nCure:    %s\n", text_of(item, "reason"), text_of(item, "cure"));
     if (cJSON_GetArraySize(e->problems) == 0 && !e->failed)
         puts("\nNothing stands in the way of the fastest path.");
@@ -208,6 +237,7 @@ static void print_text(const examination *e)
 int command_doctor(int count, char **arguments)
 {
     const bool json = take_flag(&count, arguments, "--json");
+    const bool window_only = take_flag(&count, arguments, WINDOW_ONLY);
     options o;
     failure why;
     if (options_parse(count, arguments, &o, &why) != FSC_OK || (count > 0 && (!o.device || count > 2)) ||
@@ -218,8 +248,12 @@ int command_doctor(int count, char **arguments)
     json_add_text(e.report, "cpu", cpu_level_name(cpu_best_level()));
     e.contexts = cJSON_AddArrayToObject(e.report, "contexts");
     e.problems = cJSON_AddArrayToObject(e.report, "problems");
-    examine_cuda(&e);
-    examine_graphics(&e);
+    if (window_only) {
+        examine_renderer(&e, "OpenGL, in a window", FSC_GRAPHICS_GL, false);
+    } else {
+        examine_cuda(&e);
+        examine_graphics(&e);
+    }
     if (json)
         return print_json(e.report) || e.failed ? EXIT_MACHINE : 0;
     print_text(&e);

@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-#define IDLE_SECONDS 0.05 /* with no frame from the host for this long, the hub answers the mouse by itself  \
-                           */
+#define IDLE_SECONDS                                                                                         \
+    0.05 /* with no frame from the host for this long, the hub answers the mouse by itself                   \
+          */
 
 static struct {
     os_mutex turn; /* held by the one caller that has the hub's attention */

@@ -73,8 +73,9 @@ static bool find_context(gl_graphics *gl)
 
 /* WGL hands out only what is newer than OpenGL 1.1; the library exports the rest. */
 #define LOAD(name)                                                                                           \
-    (store(&gl->name, gl->lookup("gl" #name)) || store(&gl->name, os_library_symbol(gl->library, "g"         \
-                                                                                                 "l" #name)))
+    (store(&gl->name, gl->lookup("gl" #name)) ||                                                             \
+     store(&gl->name, os_library_symbol(gl->library, "g"                                                     \
+                                                     "l" #name)))
 
 /* Binds a buffer, and returns the caller's binding for `unbind` to put back. */
 static unsigned bind(gl_graphics *gl, unsigned name)
@@ -253,6 +254,12 @@ static bool gl_cuda_device(graphics *g, const cuda_driver *cu, int *device, obst
     if (os_is_wsl())
         return OBSTRUCT(why, "wsl2", "Keep the staged path, or use the Windows build for zero-copy.",
                         "WSL2 cannot share buffers between CUDA and OpenGL");
+    if (result == CUE_INVALID_GRAPHICS_CONTEXT && strstr(g->renderer, "NVIDIA"))
+        return OBSTRUCT(why, "mixed-gl-bindings",
+                        "Keep headless (EGL) and windowed (GLX) contexts in separate processes.",
+                        "CUDA does not accept this context on %s; it serves only the first of EGL and GLX "
+                        "that a process uses",
+                        g->renderer);
     if (!graphics_is_software(g->renderer))
         return OBSTRUCT(why, "other-gpu", PRIME " On a desktop, plug the monitor into the NVIDIA card.",
                         "OpenGL is on another GPU (%s); CUDA answered %s", g->renderer,

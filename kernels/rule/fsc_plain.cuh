@@ -17,14 +17,13 @@ FSC_INLINE void fsc_patch_at(fsc_patch *patch, const fsc_pass &p, int x, int y)
 
 extern "C" __global__ void fsc_init(const fsc_pass p)
 {
-    FSC_EACH_CELL(p.width, p.height)
-    fsc_store(p.out + y * p.pitch + x, p.plane, fsc_init_cell(&p, x, y));
+    FSC_EACH_CELL (p.width, p.height)
+        fsc_store(p.out + y * p.pitch + x, p.plane, fsc_init_cell(&p, x, y));
 }
 
 extern "C" __global__ void fsc_step_plain(const fsc_pass p)
 {
-    FSC_EACH_CELL(p.width, p.height)
-    {
+    FSC_EACH_CELL (p.width, p.height) {
         fsc_patch patch;
         fsc_patch_at(&patch, p, x, y);
         fsc_store(p.out + y * p.pitch + x, p.plane, fsc_step_cell(&p, &patch, x, y, p.step));
@@ -33,8 +32,8 @@ extern "C" __global__ void fsc_step_plain(const fsc_pass p)
 
 extern "C" __global__ void fsc_brush(const fsc_pass p, const fsc_stroke stroke)
 {
-    FSC_EACH_CELL(stroke.box.width, stroke.box.height)
-    fsc_brush_cell(&p, &stroke, x, y);
+    FSC_EACH_CELL (stroke.box.width, stroke.box.height)
+        fsc_brush_cell(&p, &stroke, x, y);
 }
 
 /* SHOWN is one of the rule's SHOWs, or -1 for the channel that the pass names. */
@@ -73,8 +72,7 @@ extern "C" __global__ void fsc_gather_state(const fsc_pass p, const fsc_gather g
 /* One of the rule's SHOWs at full size, into the first plane of `out`. */
 extern "C" __global__ void fsc_show(const fsc_pass p)
 {
-    FSC_EACH_CELL(p.width, p.height)
-    {
+    FSC_EACH_CELL (p.width, p.height) {
         fsc_patch patch;
         fsc_patch_at(&patch, p, x, y);
         p.out[y * p.pitch + x] = fsc_show_cell(&p, p.shown, &patch, x, y);

@@ -1,5 +1,10 @@
 /* The words that a field file is written in; docs/fields.md describes them. translate.c defines the FSC_
  * macros used here, and puts the file's text between this header and fsc_cell.h. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+/* Threading turns a rule's conditions into branches that cannot be vectorised. */
+#pragma GCC optimize("no-thread-jumps", "fp-contract=off", "no-math-errno", "no-trapping-math")
+#endif
+
 #include "fsc_abi.h"
 
 #ifdef __CUDACC__
@@ -20,6 +25,22 @@ FSC_OUTLINE(powf, (float a, float b), a, b)
 #else
 #include <math.h>
 #include <stdbool.h>
+#endif
+
+/* fminf and fmaxf are library calls on the CPU, which would keep the loop from being vectorised. */
+#ifdef __CUDACC__
+#define fsc_min fminf
+#define fsc_max fmaxf
+#else
+FSC_INLINE float fsc_min(float a, float b)
+{
+    return (a < b) | (b != b) ? a : b;
+}
+
+FSC_INLINE float fsc_max(float a, float b)
+{
+    return (a > b) | (b != b) ? a : b;
+}
 #endif
 
 /* Single precision, whatever the arguments' types. */
@@ -43,8 +64,8 @@ FSC_OUTLINE(powf, (float a, float b), a, b)
 #define round(a) roundf(a)
 #define fmod(a, b) fmodf(a, b)
 #define fabs(a) fabsf(a)
-#define fmin(a, b) fminf(a, b)
-#define fmax(a, b) fmaxf(a, b)
+#define fmin(a, b) fsc_min(a, b)
+#define fmax(a, b) fsc_max(a, b)
 #define fma(a, b, c) fmaf(a, b, c)
 
 typedef struct {
