@@ -5,7 +5,8 @@ target_include_directories(fsc_io PUBLIC . include)
 target_link_libraries(fsc_io PUBLIC fsc_kernels PkgConfig::png PkgConfig::zip)
 
 add_library(fsc_view STATIC
-  view/camera.c view/canvas.c view/colormap.c view/frame.c view/hud.c view/input.c view/overlay.c view/renderer.c
+  view/camera.c view/canvas.c view/colormap.c view/footprint.c view/frame.c view/hud.c view/indices.c view/input.c
+  view/overlay.c view/renderer.c
   view/renderer_gl.c view/truetype.c view/viewer.c $<IF:$<BOOL:${WIN32}>,view/renderer_d3d11.c,view/canvas_egl.c>)
 target_include_directories(fsc_view SYSTEM PRIVATE ${FSC_CGLM_INCLUDE} ${FSC_STB_INCLUDE})
 target_link_libraries(fsc_view PUBLIC fsc_io PkgConfig::glfw GLEW::GLEW ${FSC_GRAPHICS_LIBRARIES})

@@ -86,13 +86,17 @@ fsc_status bench_open_field(viewer *v, const char *name, const int size[2], rule
     if (status != FSC_OK)
         return report_failure(&v->reporter, status, &why, FSC_HERE);
     TRY(field_open(f, &v->compute, *r, size[0], size[1]));
-    TRY(field_reset(f));
-    /* Strokes all over, so that no large part of the field is constant or zero. */
+    return field_reset(f);
+}
+
+fsc_status bench_roughen(field *f)
+{
+    const int size[2] = {f->pass.width, f->pass.height};
     const double gap = MAX(size[1] / 48.0, 2);
     for (int stroke = 0; stroke < 48; stroke++)
         TRY(field_paint(f, (double[]){0, stroke * gap}, (double[]){size[0], (stroke + 1) * gap}, 0.7 * gap,
                         1));
-    return compute_wait(&v->compute);
+    return compute_wait(f->compute);
 }
 
 int command_bench(int count, char **arguments)

@@ -30,8 +30,8 @@ void bench_add(bench *b, const char *name, const char *variant, const char *unit
                double ratio);
 void bench_verify(bench *b, const char *name, bool correct);
 fsc_status bench_open_viewer(bench *b, fsc_transfer transfer, viewer **out);
-fsc_status bench_open_field(viewer *v, const char *name, const int size[2], rule **r,
-                            field *f); /* with rough data */
+fsc_status bench_open_field(viewer *v, const char *name, const int size[2], rule **r, field *f);
+fsc_status bench_roughen(field *f); /* paints strokes all over, so that no large part is constant or zero */
 
 fsc_status bench_transfer(bench *b);
 fsc_status bench_frame(bench *b);

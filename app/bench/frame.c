@@ -56,6 +56,7 @@ static fsc_status simple_frame(void *context)
                .shape = SHAPE_PIXELS,
                .columns = p->width,
                .rows = p->height,
+               .cells = {p->width, p->height},
                .constants.range = {range.half_low, range.scale}};
     TRY(fsc_buffer_for_draw(v->io, d->buffer, &s.vertices));
     const stage whole = {FSC_VIEW_POINTS, {p->width, p->height}, {v->width, v->height}, {0}, DEFAULT_RELIEF};
@@ -91,7 +92,7 @@ static fsc_status prepare_baseline(drawing *d)
     return compute_find(&v->compute, d->module, "fsc_simple_points", &d->writer);
 }
 
-static fsc_status race_size(bench *b, viewer *v, int side, bool with_baseline)
+static fsc_status race_size(bench *b, viewer *v, int side, bool ridged, bool with_baseline)
 {
     rule *heat = NULL;
     field f;
@@ -103,8 +104,10 @@ static fsc_status race_size(bench *b, viewer *v, int side, bool with_baseline)
                               {.name = "a point for every cell", .once = simple_frame, .context = &ways[2]}};
     const int count = with_baseline ? 3 : 2;
     char name[32];
-    TEXT_SET(name, "heat %dx%d", side, side);
+    TEXT_SET(name, "heat %dx%d%s", side, side, ridged ? " ridged" : "");
     fsc_status status = bench_open_field(v, "heat", (int[]){side, side}, &heat, &f);
+    if (status == FSC_OK && ridged)
+        status = bench_roughen(&f);
     if (status == FSC_OK && with_baseline)
         status = prepare_baseline(&ways[2]);
     for (int i = 0; i < count && status == FSC_OK; i++)
@@ -124,9 +127,12 @@ fsc_status bench_frame(bench *b)
     viewer *v;
     TRY(bench_open_viewer(b, options_transfer(&b->options), &v));
     const bool full = v->compute.device && !b->quick;
-    fsc_status status = race_size(b, v, full ? 4096 : b->quick ? 256 : 1024, true);
+    fsc_status status = race_size(b, v, full ? 4096 : b->quick ? 256 : 1024, false, true);
+    /* Tall ridges all over hide one another, and so cost several times the pixels. */
+    if (status == FSC_OK && full)
+        status = race_size(b, v, 4096, true, false);
     if (status == FSC_OK && full && (double)v->compute.device->memory > 2 * field_bytes(1, 16384, 16384))
-        status = race_size(b, v, 16384, false);
+        status = race_size(b, v, 16384, false, false);
     viewer_close(v);
     return status;
 }

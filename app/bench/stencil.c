@@ -92,6 +92,8 @@ static fsc_status race_case(bench *b, viewer *v, const stencil_case *c)
     fsc_status status = bench_open_field(v, c->field, c->size, &r, &f);
     f.pass.clamp = c->clamp;
     if (status == FSC_OK)
+        status = bench_roughen(&f);
+    if (status == FSC_OK)
         status = verify(b, name, &f);
     TEXT_SET(fused, "fused, %d steps a pass", f.depth);
     const double cells = 1e-9 * c->size[0] * c->size[1];

@@ -128,7 +128,7 @@ static fsc_status race_size(bench *b, const viewer *v, int side)
     if (status == FSC_OK && zero_copy) {
         /* The slow ways disturb whatever runs next, so the close contest is run on its own. */
         status = bench_race(b, name, contenders + ONCE, 2, 400);
-        contenders[ONCE].name = "registered once, among these";
+        contenders[ONCE].name = "registered once, in turn";
     } else {
         contenders[STAGED] = contenders[ONCE];
     }

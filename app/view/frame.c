@@ -118,57 +118,6 @@ static scene_shape shape_of(const viewer *v)
     return v->stage.mode == FSC_VIEW_WIRE || columns == 1 || rows == 1 ? SHAPE_LINES : SHAPE_STRIP;
 }
 
-static uint32_t *strip_indices(uint32_t *out, uint32_t columns, uint32_t rows)
-{
-    for (uint32_t row = 0; row + 1 < rows; row++) {
-        /* Repeating the ends joins the rows with triangles of no area. */
-        *out++ = row * columns;
-        for (uint32_t column = 0; column < columns; column++) {
-            *out++ = row * columns + column;
-            *out++ = (row + 1) * columns + column;
-        }
-        *out++ = (row + 2) * columns - 1;
-    }
-    return out;
-}
-
-static uint32_t *line_indices(uint32_t *out, uint32_t columns, uint32_t rows)
-{
-    for (uint32_t i = 0; i < columns * rows; i++) {
-        if (i % columns + 1 < columns)
-            *out++ = i, *out++ = i + 1;
-        if (i / columns + 1 < rows)
-            *out++ = i, *out++ = i + columns;
-    }
-    return out;
-}
-
-/* Indices depend only on the mesh's shape, so most frames keep the last ones. */
-static fsc_status index_mesh(viewer *v, scene *s)
-{
-    if (s->shape != SHAPE_STRIP && s->shape != SHAPE_LINES)
-        return FSC_OK;
-    const uint32_t columns = (uint32_t)s->columns, rows = (uint32_t)s->rows;
-    const uint64_t key = (uint64_t)columns << 34 | (uint64_t)rows << 4 | s->shape;
-    if (key != v->index_key) {
-        const size_t most =
-            (s->shape == SHAPE_STRIP ? 2 * ((size_t)columns + 1) : 4 * (size_t)columns) * rows;
-        if (most > v->index_capacity) {
-            uint32_t *larger = realloc(v->indices, most * sizeof *larger);
-            if (!larger)
-                return out_of_memory(v, "the mesh");
-            v->indices = larger;
-            v->index_capacity = most;
-        }
-        v->index_count =
-            (size_t)((s->shape == SHAPE_STRIP ? strip_indices : line_indices)(v->indices, columns, rows) -
-                     v->indices);
-        v->index_key = key;
-    }
-    s->indices = (scene_data){v->indices, v->index_count, key};
-    return FSC_OK;
-}
-
 static fsc_status draw(viewer *v, const frame_desc *frame)
 {
     if (v->loaded_colormap != v->look.colormap)
@@ -181,6 +130,7 @@ static fsc_status draw(viewer *v, const frame_desc *frame)
                .vertices = v->vertices,
                .columns = v->drawn.columns,
                .rows = v->rows_drawn,
+               .cells = {v->drawn.region.width, v->drawn.region.height},
                .constants = {.range = {v->mesh.range.half_low, v->mesh.range.scale},
                              .grid = {0, 0, (float)v->width, (float)v->height}},
                .colormap = {v->colours, COLORMAP_ENTRIES, (uint64_t)v->look.colormap + 1},
@@ -194,7 +144,8 @@ static fsc_status draw(viewer *v, const frame_desc *frame)
         shown.rows = v->rows_drawn;
         camera_constants(&v->look.camera, &v->stage, shown, &s.constants);
     }
-    TRY(index_mesh(v, &s));
+    if (!indices_update(&v->indices, &s, v->look.camera.azimuth))
+        return out_of_memory(v, "the mesh");
     return v->renderer->api->draw(v->renderer, &s) ? FSC_OK : renderer_failed(v);
 }
 

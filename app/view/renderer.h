@@ -46,6 +46,7 @@ typedef struct {
     scene_shape shape;
     fsc_native vertices;
     int columns, rows;
+    int cells[2]; /* the vertices' x and y lie between 0 and these */
     scene_constants constants;
     scene_data indices;            /* of uint32_t */
     scene_data colormap;           /* COLORMAP_ENTRIES of RGBA */

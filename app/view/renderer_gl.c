@@ -3,6 +3,7 @@
 #include "assets.h"
 #include "graphics/graphics.h"
 #include "platform/os.h"
+#include "view/footprint.h"
 
 #include <GL/glew.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
     GLuint programs[PROGRAMS], arrays[PROGRAMS], textures[TEXTURES], buffers[BUFFERS];
     GLuint framebuffers[TARGETS], colours[TARGETS], depth;
     int width, height, samples;
+    footprint drawn_on[TARGETS]; /* all else is background */
     uint64_t indices_version, colormap_version, atlas_version;
 } gl_renderer;
 
@@ -168,6 +170,7 @@ static bool fit_targets(gl_renderer *gl, const scene *s)
         TEXT_SET(gl->base.error, "OpenGL cannot draw a picture of %dx%d", s->width, s->height);
         return false;
     }
+    gl->drawn_on[PICTURE] = gl->drawn_on[SAMPLED] = footprint_everything(s);
     gl->width = s->width;
     gl->height = s->height;
     return true;
@@ -237,6 +240,26 @@ static void copy_picture(const gl_renderer *gl, GLuint from, GLuint to)
                       GL_NEAREST);
 }
 
+static void clear_box(const scene *s, pixel_box box, GLbitfield what)
+{
+    glScissor(box.left, s->height - box.bottom, MAX(box.right - box.left, 0), MAX(box.bottom - box.top, 0));
+    glClear(what);
+}
+
+/* Wipes what the last frame drew, except where a flat field is about to cover it. */
+static void clear(gl_renderer *gl, const scene *s, int target, bool mesh)
+{
+    const footprint before = gl->drawn_on[target], now = footprint_of(s);
+    glEnable(GL_SCISSOR_TEST);
+    for (int i = 0; i < before.count; i++)
+        if (s->shape != SHAPE_FLAT || !box_contains(now.boxes[0], before.boxes[i]))
+            clear_box(s, before.boxes[i], GL_COLOR_BUFFER_BIT);
+    if (mesh)
+        clear_box(s, now.boxes[0], GL_DEPTH_BUFFER_BIT);
+    glDisable(GL_SCISSOR_TEST);
+    gl->drawn_on[target] = gl->drawn_on[PICTURE] = now;
+}
+
 static bool gl_draw(renderer *r, const scene *s)
 {
     gl_renderer *gl = (gl_renderer *)r;
@@ -247,7 +270,7 @@ static bool gl_draw(renderer *r, const scene *s)
     const int target = mesh ? mesh_target(gl) : PICTURE;
     glBindFramebuffer(GL_FRAMEBUFFER, gl->framebuffers[target]);
     glViewport(0, 0, s->width, s->height);
-    glClear(mesh ? GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT : GL_COLOR_BUFFER_BIT);
+    clear(gl, s, target, mesh);
     if (mesh)
         draw_mesh(gl, s);
     else if (s->shape == SHAPE_FLAT)

@@ -181,6 +181,6 @@ void viewer_close(viewer *v)
     renderer_close(v->renderer);
     canvas_close(&v->canvas);
     overlay_free(&v->overlay);
-    free(v->indices);
+    free(v->indices.values);
     free(v);
 }

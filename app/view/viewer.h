@@ -5,6 +5,7 @@
 
 #include "reporter.h"
 #include "view/camera.h"
+#include "view/indices.h"
 #include "view/overlay.h"
 
 #define DEFAULT_WIDTH 1280
@@ -119,9 +120,7 @@ struct viewer {
     overlay overlay;
     uint8_t colours[COLORMAP_ENTRIES][4];
     int loaded_colormap;
-    uint32_t *indices;
-    size_t index_count, index_capacity;
-    uint64_t index_key;
+    mesh_indices indices;
 };
 
 /* Every failure has been reported through desc->view.on_diagnostic. */
