@@ -7,9 +7,14 @@ target_link_libraries(fsc_io PUBLIC fsc_kernels PkgConfig::png PkgConfig::zip)
 add_library(fsc_view STATIC
   view/camera.c view/canvas.c view/colormap.c view/footprint.c view/frame.c view/hud.c view/indices.c view/input.c
   view/overlay.c view/renderer.c
-  view/renderer_gl.c view/truetype.c view/viewer.c $<IF:$<BOOL:${WIN32}>,view/renderer_d3d11.c,view/canvas_egl.c>)
-target_include_directories(fsc_view SYSTEM PRIVATE ${FSC_CGLM_INCLUDE} ${FSC_STB_INCLUDE})
-target_link_libraries(fsc_view PUBLIC fsc_io PkgConfig::glfw GLEW::GLEW ${FSC_GRAPHICS_LIBRARIES})
+  view/renderer_gl.c view/truetype.c view/viewer.c)
+if(WIN32)
+  target_sources(fsc_view PRIVATE view/d3d11_pipeline.c view/renderer_d3d11.c)
+else()
+  target_sources(fsc_view PRIVATE view/canvas_egl.c)
+endif()
+target_include_directories(fsc_view SYSTEM PRIVATE ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
+target_link_libraries(fsc_view PUBLIC fsc_io PkgConfig::glfw ${FSC_GLEW} ${FSC_GRAPHICS_LIBRARIES})
 
 add_library(fsc_embedding OBJECT embed/array.c embed/hub.c embed/view_api.c)
 target_compile_definitions(fsc_embedding PRIVATE FSC_BUILDING)

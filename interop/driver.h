@@ -111,6 +111,7 @@ enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
     X(cuD3D11GetDevices, , (unsigned *, int *, unsigned, struct ID3D11Device *, unsigned))                   \
     X(cuGraphicsD3D11RegisterResource, , (cu_resource *, struct ID3D11Resource *, unsigned))                 \
     X(cuD3D9GetDevices, , (unsigned *, int *, unsigned, struct IDirect3DDevice9 *, unsigned))                \
+    X(cuD3D9GetDirect3DDevice, , (struct IDirect3DDevice9 **))                                               \
     X(cuGraphicsD3D9RegisterResource, , (cu_resource *, struct IDirect3DResource9 *, unsigned))
 
 #define CUDA_MEMBER(name, suffix, parameters)                                                                \

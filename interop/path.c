@@ -35,7 +35,10 @@ static bool open_device(session *s, int ordinal)
                         "Build with a toolkit that supports this GPU, naming it in -DFSC_CUDA_ARCHITECTURES.",
                         "the GPU is too old: %s is sm_%d, and the kernels need sm_%d", s->device.name,
                         s->device.architecture, s->desc.min_architecture);
-    result = s->cu.cuDevicePrimaryCtxRetain(&s->context, s->device.handle);
+    s->context = s->graphics ? s->graphics->bound_context : NULL;
+    s->retained = !s->context;
+    if (s->retained)
+        result = s->cu.cuDevicePrimaryCtxRetain(&s->context, s->device.handle);
     if (result) {
         s->context = NULL;
         return driver_failed(s, result, "making its context");

@@ -179,7 +179,7 @@ static fsc_status read_checks(session *s)
 static void destroy(session *s)
 {
     pop_context(s);
-    if (s->context) {
+    if (s->context && s->retained) {
         session_event(s, "release-cuda");
         CU(s, cuDevicePrimaryCtxRelease, s->device.handle);
     }

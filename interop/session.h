@@ -49,6 +49,7 @@ typedef struct {
     cuda_device device;
     int ordinal;
     cu_context context; /* NULL on the host path */
+    bool retained;      /* it is the primary context, and not one of the caller's */
     bool pushed;
     bool lost;
 

@@ -170,7 +170,7 @@ static bool examine_window_apart(examination *e)
     const char *arguments[] = {program, "doctor", "--json", WINDOW_ONLY, e->device ? device : NULL, NULL};
     os_process *child = os_program_path(program) ? os_process_start(arguments) : NULL;
     const int status = child ? os_process_finish(child, output, sizeof output).status : -1;
-    const char *start = strstr(output, "{\n"); /* a driver may have printed something first */
+    const char *start = strchr(output, '{'); /* a driver may have printed something first */
     cJSON *answer = cJSON_Parse(start ? start : "");
     cJSON *context = cJSON_DetachItemFromArray(cJSON_GetObjectItem(answer, "contexts"), 0);
     const cJSON *problem;
@@ -193,10 +193,10 @@ static void examine_graphics(examination *e)
 #ifdef _WIN32
     bool any = examine_renderer(e, "Direct3D 11", FSC_GRAPHICS_D3D11, true);
     cJSON *context = add_context(e, "Direct3D 9Ex");
-    void *device = doctor_make_d3d9();
-    if (device)
-        examine_interop(e, context, FSC_GRAPHICS_D3D9, device);
-    doctor_release_d3d9(device);
+    const d3d9_pair nine = doctor_make_d3d9();
+    if (nine.device)
+        examine_interop(e, context, FSC_GRAPHICS_D3D9, nine.device);
+    doctor_release_d3d9(nine);
 #else
     bool any = examine_renderer(e, "OpenGL, headless", FSC_GRAPHICS_GL, true);
 #endif

@@ -124,7 +124,7 @@ static void submit(embedded *e, hub_job job, void *argument)
 static embedded *find(uint64_t id)
 {
     os_lock(&hub.lock);
-    embedded *e = hub.process == os_process_id() ? handles_find(&hub.views, id) : NULL;
+    embedded *e = hub_has_exited() ? NULL : handles_find(&hub.views, id);
     os_unlock(&hub.lock);
     return e;
 }
@@ -262,5 +262,5 @@ bool hub_peek(uint64_t id, view_state *out)
 
 bool hub_has_exited(void)
 {
-    return hub.exited || hub.process != os_process_id();
+    return hub.process != os_process_id() || (hub.thread ? !os_thread_alive(hub.thread) : hub.exited);
 }

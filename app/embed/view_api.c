@@ -209,6 +209,12 @@ static bool frame_is_due(const view_state *state)
            (state->stirred && now >= state->ended_at + SHORTEST_PERIOD);
 }
 
+bool fsc_view_due(fsc_view *view)
+{
+    view_state state;
+    return !hub_peek((uintptr_t)view, &state) || state.closed || frame_is_due(&state);
+}
+
 /* Draws, and then for as long as the caller is held, draws again whenever the user stirs. */
 static bool draw_and_stay(uint64_t id, show_call *call)
 {

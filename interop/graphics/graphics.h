@@ -52,6 +52,8 @@ typedef struct {
 struct graphics {
     const graphics_api *api;
     uint64_t thread; /* where the context was last seen in use */
+    cu_context
+        bound_context; /* Direct3D 9: the caller's CUDA context, which alone can share with the device */
     char renderer[160];
     char error[200];
     bool out_of_memory;   /* goes with `error` */

@@ -40,6 +40,7 @@ void os_wait(os_condition *condition, os_mutex *mutex);
 void os_wake_all(os_condition *condition);
 os_thread *os_thread_start(void (*run)(void *), void *argument); /* NULL on failure */
 void os_thread_join(os_thread *thread);                          /* accepts NULL */
+bool os_thread_alive(const os_thread *thread); /* false once Windows has stopped it, at exit */
 uint64_t os_thread_id(void);
 unsigned os_process_id(void);
 int os_processor_count(void);

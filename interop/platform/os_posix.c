@@ -204,3 +204,9 @@ bool os_is_wsl(void)
     struct utsname system;
     return getenv("WSL_DISTRO_NAME") || (uname(&system) == 0 && strstr(system.release, "microsoft"));
 }
+
+bool os_thread_alive(const os_thread *thread)
+{
+    (void)thread;
+    return true;
+}

@@ -68,6 +68,9 @@ FSC_API fsc_view *fsc_view_open(const fsc_view_desc *desc);
  * the view usable. */
 FSC_API bool fsc_view_show(fsc_view *view, const fsc_array *array);
 
+/* False while a show would return at once: a chance to skip work that only prepares the array. */
+FSC_API bool fsc_view_due(fsc_view *view);
+
 /* Shows the array until the window is closed. Headless, it draws once. False only after a diagnostic. */
 FSC_API bool fsc_view_hold(fsc_view *view, const fsc_array *array);
 

@@ -78,8 +78,9 @@ typedef struct fsc_interop_info {
     const char *fallback_cure;
 } fsc_interop_info;
 
-/* Attaches to the current GL context (or `d3d_device`) and the device's primary CUDA context. `desc` may be
- * NULL. Fails with FSC_ERROR_UNAVAILABLE when the path asked for cannot be had; *out is then NULL. */
+/* Attaches to the current GL context (or `d3d_device`) and the device's primary CUDA context; for Direct3D
+ * 9Ex, to your current one, which must have been made for that device and must outlive the close. `desc` may
+ * be NULL. Fails with FSC_ERROR_UNAVAILABLE when the path asked for cannot be had; *out is then NULL. */
 #define fsc_interop_open(out, ...) fsc_interop_open_at(out, (__VA_ARGS__), sizeof(fsc_interop_desc), FSC_HERE)
 FSC_API fsc_status fsc_interop_open_at(fsc_interop **out, const fsc_interop_desc *desc, size_t desc_size,
                                        const char *where);
