@@ -1,0 +1,10 @@
+"""See a PyTorch, CuPy, JAX or NumPy array live; one on the GPU never passes through the host.
+
+with fieldscope.View(title="pressure") as view:
+    while view.show(pressure):
+        advance(pressure)
+"""
+
+from fieldscope._view import Error, View
+
+__all__ = ["Error", "View"]

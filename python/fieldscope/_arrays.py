@@ -1,0 +1,100 @@
+"""Describes another library's array to libfieldscope, without copying it."""
+
+from __future__ import annotations
+
+import ctypes as c
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fieldscope._library import Array
+
+_TYPES = {"f4": 0, "f8": 1, "f2": 2, "i4": 3, "u1": 4, "b1": 4}  # to fsc_type
+_DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 4: "bfloat", 5: "c", 6: "b"}
+_DLPACK_CUDA_DEVICES = (2, 13)  # device and managed memory
+_LEGACY_STREAM = 1  # in DLPack, the CUDA array interface and the driver alike
+
+
+class _DLTensor(c.Structure):
+    _fields_ = (
+        ("data", c.c_void_p),
+        ("device_type", c.c_int32),
+        ("device_id", c.c_int32),
+        ("ndim", c.c_int32),
+        ("code", c.c_uint8),
+        ("bits", c.c_uint8),
+        ("lanes", c.c_uint16),
+        ("shape", c.POINTER(c.c_int64)),
+        ("strides", c.POINTER(c.c_int64)),
+        ("byte_offset", c.c_uint64),
+    )
+
+
+_capsule_pointer = c.PYFUNCTYPE(c.c_void_p, c.py_object, c.c_char_p)(("PyCapsule_GetPointer", c.pythonapi))
+
+
+def _layout(
+    address: int, shape: Sequence[int], strides: Sequence[int] | None, code: str, stream: int | None
+) -> Array:
+    """Strides are in bytes, or None for C order."""
+    if code not in _TYPES:
+        raise TypeError(
+            f"a GPU array of type '{code}' cannot be shown; convert it to float32 "
+            "(float64, float16, int32, uint8 and bool also work)"
+        )
+    if strides is None:
+        strides = [int(code[1:]) * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))]
+    axes = list(zip(shape, strides))
+    while len(axes) > 2 and (single := next((axis for axis in axes if axis[0] == 1), None)):
+        axes.remove(single)
+    if len(axes) not in (1, 2) or 0 in shape:
+        raise ValueError(f"an array to show has 1 or 2 dimensions and is not empty; this has shape {tuple(shape)}")
+    (height, down), (width, across) = axes if len(axes) == 2 else ((1, 0), axes[0])
+    return Array(address, width, height, _TYPES[code], True, down, across, stream)
+
+
+def _from_dlpack(source: Any) -> tuple[Array, object]:
+    # The producer orders its work before the stream that we name, and the library then waits for that stream.
+    capsule = source.__dlpack__(stream=_LEGACY_STREAM)
+    tensor = _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    size, kind = tensor.bits // 8, _DLPACK_KINDS.get(tensor.code, "unknown")
+    code = f"{kind}{size if len(kind) == 1 else tensor.bits}" + (f"x{tensor.lanes}" if tensor.lanes > 1 else "")
+    strides = [size * stride for stride in tensor.strides[: tensor.ndim]] if tensor.strides else None
+    shape = tensor.shape[: tensor.ndim] if tensor.ndim else []
+    return _layout((tensor.data or 0) + tensor.byte_offset, shape, strides, code, _LEGACY_STREAM), capsule
+
+
+def _from_cuda_interface(interface: dict[str, Any]) -> Array:
+    if interface.get("mask") is not None:
+        raise ValueError("a masked GPU array cannot be shown; put NaN in the masked places")
+    order, code = interface["typestr"][0], interface["typestr"][1:]
+    code = order + code if order == ">" else code
+    return _layout(interface["data"][0], interface["shape"], interface.get("strides"), code, interface.get("stream"))
+
+
+def _from_host(source: Any) -> tuple[Array, object]:
+    only_dlpack = hasattr(source, "__dlpack__") and not hasattr(source, "__array__")
+    values = np.from_dlpack(source) if only_dlpack else np.asanyarray(source)
+    if values.dtype.kind not in "fiub":
+        raise TypeError(f"cannot show a {type(source).__name__} of {values.dtype}; it must hold real numbers")
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.astype(np.float32).filled(np.nan)
+    if values.dtype.str[1:] not in _TYPES or not values.dtype.isnative or not values.flags.aligned:
+        values = values.astype(np.float32)
+    return _layout(values.ctypes.data, values.shape, values.strides, values.dtype.str[1:], None), values
+
+
+def describe(source: Any) -> tuple[Array, object]:
+    """The array's layout, and an object that must be kept for as long as that is in use."""
+    if getattr(source, "requires_grad", False):
+        source = source.detach()
+    # DLPack first: PyTorch's CUDA array interface says nothing of streams.
+    if hasattr(source, "__dlpack_device__") and source.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES:
+        # Not every producer can export negative strides that way.
+        reversed_view = isinstance(getattr(source, "strides", None), tuple) and min(source.strides, default=0) < 0
+        if not (reversed_view and hasattr(source, "__cuda_array_interface__")):
+            return _from_dlpack(source)
+    if hasattr(source, "__cuda_array_interface__"):
+        return _from_cuda_interface(source.__cuda_array_interface__), source
+    return _from_host(source)

@@ -1,0 +1,81 @@
+"""libfieldscope, as declared in fieldscope/view.h."""
+
+from __future__ import annotations
+
+import ctypes as c
+import functools
+import os
+import sys
+from pathlib import Path
+
+
+class Diagnostic(c.Structure):
+    _fields_ = (
+        ("rule", c.c_char_p),
+        ("severity", c.c_int),
+        ("message", c.c_char_p),
+        ("label", c.c_char_p),
+        ("where", c.c_char_p),
+        ("earlier", c.c_char_p),
+        ("driver_error", c.c_char_p),
+        ("fix", c.c_char_p),
+        ("count", c.c_uint64),
+    )
+
+
+DiagnosticCallback = c.CFUNCTYPE(None, c.c_void_p, c.POINTER(Diagnostic))
+
+
+class ViewDesc(c.Structure):
+    _fields_ = (
+        ("title", c.c_char_p),
+        ("headless", c.c_int),
+        ("width", c.c_int),
+        ("height", c.c_int),
+        ("mode", c.c_int),
+        ("colormap", c.c_char_p),
+        ("low", c.c_float),
+        ("high", c.c_float),
+        ("no_hud", c.c_int),
+        ("every_frame", c.c_int),
+        ("graphics", c.c_int),
+        ("transfer", c.c_int),
+        ("checks", c.c_int),
+        ("device", c.c_int),
+        ("on_diagnostic", DiagnosticCallback),
+        ("user", c.c_void_p),
+    )
+
+
+class Array(c.Structure):
+    _fields_ = (
+        ("data", c.c_void_p),
+        ("width", c.c_int64),
+        ("height", c.c_int64),
+        ("type", c.c_int),
+        ("exact_strides", c.c_int),
+        ("row_stride", c.c_int64),
+        ("element_stride", c.c_int64),
+        ("stream", c.c_void_p),
+    )
+
+
+@functools.cache
+def load() -> c.CDLL:
+    """The library beside this file, or the one that FIELDSCOPE_LIBRARY names."""
+    name = "fieldscope.dll" if sys.platform == "win32" else "libfieldscope.so"
+    library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
+    view, size = c.c_void_p, c.POINTER(c.c_int)
+    for function, result, parameters in (
+        (library.fsc_view_open, view, [c.POINTER(ViewDesc)]),
+        (library.fsc_view_due, c.c_bool, [view]),
+        (library.fsc_view_show, c.c_bool, [view, c.POINTER(Array)]),
+        (library.fsc_view_hold, c.c_bool, [view, c.POINTER(Array)]),
+        (library.fsc_view_save, c.c_int, [view, c.c_char_p]),
+        (library.fsc_view_read, c.c_int, [view, c.c_void_p, c.c_size_t, size, size]),
+        (library.fsc_view_status, c.c_int, [view, c.c_char_p, c.c_size_t]),
+        (library.fsc_view_transfer, c.c_int, [view]),
+        (library.fsc_view_close, None, [view]),
+    ):
+        function.restype, function.argtypes = result, parameters
+    return library
