@@ -13,7 +13,7 @@ if(WIN32)
 else()
   target_sources(fsc_view PRIVATE view/canvas_egl.c)
 endif()
-target_include_directories(fsc_view SYSTEM PRIVATE ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
+target_include_directories(fsc_view SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 target_link_libraries(fsc_view PUBLIC fsc_io PkgConfig::glfw ${FSC_GLEW} ${FSC_GRAPHICS_LIBRARIES})
 
 add_library(fsc_embedding OBJECT embed/array.c embed/hub.c embed/view_api.c)

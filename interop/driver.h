@@ -88,7 +88,6 @@ enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
     X(cuEventRecord, , (cu_event, cu_stream))                                                                \
     X(cuEventQuery, , (cu_event))                                                                            \
     X(cuEventSynchronize, , (cu_event))                                                                      \
-    X(cuEventElapsedTime, , (float *, cu_event, cu_event))                                                   \
     X(cuModuleLoadData, , (cu_module *, const void *))                                                       \
     X(cuModuleUnload, , (cu_module))                                                                         \
     X(cuModuleGetFunction, , (cu_function *, cu_module, const char *))                                       \
@@ -116,7 +115,7 @@ enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
 
 #define CUDA_MEMBER(name, suffix, parameters)                                                                \
     cu_result(*name) parameters; // NOLINT(bugprone-macro-parentheses)
-typedef struct {
+typedef struct cuda_driver {
     CUDA_REQUIRED(CUDA_MEMBER)
     CUDA_GL(CUDA_MEMBER)  /* may be NULL */
     CUDA_D3D(CUDA_MEMBER) /* may be NULL */

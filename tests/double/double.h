@@ -1,0 +1,65 @@
+/* A stand-in for NVIDIA's driver, found by name like the real one. Device memory is host memory, and kernels
+ * run on the CPU. tests/interop/driver_test.c holds it to the real driver's behaviour.
+ *
+ * DOUBLE_CUDA=old-driver|old-gpu|no-device|unshared|register-fails plays a machine with that problem.
+ * DOUBLE_FAIL=N fails the Nth call, and N+ every call from then on.
+ * DOUBLE_LOG=FILE gets the number of calls and of objects left, at exit. */
+#ifndef FSC_DOUBLE_H
+#define FSC_DOUBLE_H
+
+#include "driver.h"
+
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+
+enum {
+    INVALID_CONTEXT = 201,
+    ALREADY_MAPPED = 208,
+    NO_BINARY = 209,
+    NOT_MAPPED = 211,
+    INVALID_HANDLE = 400,
+    NOT_FOUND = 500,
+    UNKNOWN = 999
+};
+
+typedef enum {
+    DEVICE_MEMORY,
+    PINNED_MEMORY,
+    MAPPED_MEMORY,
+    STREAM,
+    EVENT,
+    MODULE,
+    RESOURCE,
+    CONTEXT
+} object_kind;
+
+/* Objects are counted, so that a leak shows. */
+void *object_new(object_kind kind, size_t bytes);
+bool object_delete(object_kind kind, void *object); /* false if there is no such object */
+
+typedef enum { ANY_THREAD, IN_CONTEXT, WAITING } call_kind;
+cu_result begin_call(call_kind kind); /* the error that this call must return, or 0 */
+bool playing(const char *problem);
+void fault_later(void); /* the next wait poisons the process */
+void keep_busy(double seconds);
+
+#define BEGIN(kind)                                                                                          \
+    do {                                                                                                     \
+        const cu_result refused = begin_call(kind);                                                          \
+        if (refused)                                                                                         \
+            return refused;                                                                                  \
+    } while (0)
+
+/* A release counts as made even when it is told to fail: the caller has done all that it can. */
+cu_result release_call(object_kind kind, void *object);
+
+/* Declared from the product's table, so that a definition with other parameters does not compile. */
+#define DECLARE(name, suffix, parameters) EXPORT cu_result name##suffix parameters;
+CUDA_REQUIRED(DECLARE)
+CUDA_GL(DECLARE)
+CUDA_D3D(DECLARE)
+
+#endif

@@ -1,0 +1,198 @@
+/* The double's registrations. A mapped pointer is memory of its own, copied from the graphics buffer at the
+ * map and back at the unmap, through the library's own back ends. */
+#include "double.h"
+
+#include "graphics/graphics.h"
+#include "platform/os.h"
+
+#include <stdlib.h>
+
+struct CUgraphicsResource_st {
+    graphics *graphics;
+    graphics_buffer buffer;
+    void *memory;
+    bool mapped, discard;
+};
+
+static cu_result list_device(unsigned *count, int *devices)
+{
+    BEGIN(ANY_THREAD);
+    *count = !playing("unshared");
+    *devices = 0;
+    return *count ? 0 : UNKNOWN;
+}
+
+static bool has_context(cu_resource r)
+{
+    const context_state state = r->graphics->api->context(r->graphics);
+    return state == CONTEXT_USABLE || state == CONTEXT_DISOWNED || state == CONTEXT_LOST;
+}
+
+static void forget(cu_resource r)
+{
+    const bool usable = has_context(r);
+    r->graphics->api->drop(r->graphics, &r->buffer);
+    r->graphics->api->detach(r->graphics, usable);
+    free(r->graphics);
+    object_delete(MAPPED_MEMORY, r->memory);
+    object_delete(RESOURCE, r);
+}
+
+static cu_result enrol(cu_resource *out, const graphics_api *api, void *device, fsc_native native)
+{
+    BEGIN(IN_CONTEXT);
+    graphics *g = playing("register-fails") ? NULL : calloc(1, api->size);
+    if (!g)
+        return UNKNOWN;
+    g->api = api;
+    g->thread = os_thread_id();
+    if (!api->attach(g, &(fsc_interop_desc){.d3d_device = device})) {
+        free(g);
+        return CUE_INVALID_GRAPHICS_CONTEXT;
+    }
+    cu_resource r = object_new(RESOURCE, sizeof *r);
+    *r = (struct CUgraphicsResource_st){.graphics = g, .buffer.native = native};
+    const bool exists = api->adopt(g, &r->buffer);
+    if (!exists || r->buffer.bytes == 0) {
+        forget(r);
+        return exists ? CUE_OUT_OF_MEMORY : INVALID_HANDLE;
+    }
+    r->memory = object_new(MAPPED_MEMORY, r->buffer.bytes + 4096); /* a small overrun lands in padding */
+    *out = r;
+    return 0;
+}
+
+cu_result cuGLGetDevices_v2(unsigned *count, int *devices, unsigned most, unsigned list)
+{
+    return most && list ? list_device(count, devices) : CUE_INVALID_VALUE;
+}
+
+cu_result cuGraphicsGLRegisterBuffer(cu_resource *out, unsigned name, unsigned flags)
+{
+    return flags ? CUE_INVALID_VALUE : enrol(out, &graphics_gl, NULL, (fsc_native){.gl = name});
+}
+
+cu_result cuGraphicsUnregisterResource(cu_resource r)
+{
+    const cu_result refused = begin_call(IN_CONTEXT);
+    if (!refused && r->mapped)
+        return ALREADY_MAPPED;
+    if (!refused && !has_context(r))
+        return CUE_INVALID_GRAPHICS_CONTEXT;
+    forget(r);
+    return refused;
+}
+
+cu_result cuGraphicsResourceSetMapFlags_v2(cu_resource r, unsigned flags)
+{
+    BEGIN(IN_CONTEXT);
+    r->discard = flags == CUMAP_WRITE_DISCARD;
+    return r->mapped ? ALREADY_MAPPED : 0;
+}
+
+static cu_result change_hands(unsigned count, cu_resource *resources, bool to_cuda)
+{
+    BEGIN(IN_CONTEXT);
+    for (unsigned i = 0; i < count; i++) {
+        if (resources[i]->mapped == to_cuda)
+            return to_cuda ? ALREADY_MAPPED : NOT_MAPPED;
+        if (!has_context(resources[i]))
+            return CUE_INVALID_GRAPHICS_CONTEXT;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        cu_resource r = resources[i];
+        const graphics_api *api = r->graphics->api;
+        size_t bytes;
+        r->mapped = to_cuda;
+        /* Like the driver, it says nothing when the buffer is gone. */
+        if (api->inspect(r->graphics, &r->buffer, &bytes) != NATIVE_INTACT)
+            continue;
+        if (!to_cuda)
+            api->upload(r->graphics, &r->buffer, r->memory, r->buffer.bytes);
+        else if (!r->discard)
+            api->download(r->graphics, &r->buffer, r->memory, r->buffer.bytes);
+    }
+    return 0;
+}
+
+cu_result cuGraphicsMapResources(unsigned count, cu_resource *resources, cu_stream stream)
+{
+    (void)stream;
+    return change_hands(count, resources, true);
+}
+
+cu_result cuGraphicsUnmapResources(unsigned count, cu_resource *resources, cu_stream stream)
+{
+    (void)stream;
+    return change_hands(count, resources, false);
+}
+
+cu_result cuGraphicsResourceGetMappedPointer_v2(cu_pointer *pointer, size_t *bytes, cu_resource r)
+{
+    BEGIN(IN_CONTEXT);
+    *pointer = cuda_address(r->memory);
+    *bytes = r->buffer.bytes;
+    return r->mapped ? 0 : NOT_MAPPED;
+}
+
+#ifdef _WIN32
+/* These follow NVIDIA's reference; no real driver has been compared with them. */
+#include <d3d11.h>
+#include <d3d9.h>
+
+static cu_context bound_context;
+static IDirect3DDevice9 *bound_device;
+
+cu_result cuD3D11GetDevices(unsigned *count, int *devices, unsigned most, ID3D11Device *device, unsigned list)
+{
+    return most && list && device ? list_device(count, devices) : CUE_INVALID_VALUE;
+}
+
+cu_result cuD3D9GetDevices(unsigned *count, int *devices, unsigned most, IDirect3DDevice9 *device,
+                           unsigned list)
+{
+    return most && list && device ? list_device(count, devices) : CUE_INVALID_VALUE;
+}
+
+cu_result cuGraphicsD3D11RegisterResource(cu_resource *out, ID3D11Resource *buffer, unsigned flags)
+{
+    ID3D11Device *device;
+    ID3D11Resource_GetDevice(buffer, &device);
+    const cu_result result =
+        flags ? CUE_INVALID_VALUE : enrol(out, &graphics_d3d11, device, (fsc_native){.d3d = buffer});
+    ID3D11Device_Release(device);
+    return result;
+}
+
+EXPORT cu_result cuD3D9CtxCreate_v2(cu_context *context, int *ordinal, unsigned flags,
+                                    IDirect3DDevice9 *device)
+{
+    (void)ordinal, (void)flags;
+    IDirect3DDevice9_AddRef(bound_device = device);
+    return cuCtxPushCurrent_v2(*context = bound_context = object_new(CONTEXT, 1));
+}
+
+EXPORT cu_result cuCtxDestroy_v2(cu_context context)
+{
+    IDirect3DDevice9_Release(bound_device);
+    object_delete(CONTEXT, context);
+    bound_context = NULL;
+    return cuCtxPopCurrent_v2(&context);
+}
+
+cu_result cuD3D9GetDirect3DDevice(IDirect3DDevice9 **device)
+{
+    cu_context current;
+    cuCtxGetCurrent(&current);
+    *device = bound_device;
+    return current && current == bound_context ? 0 : INVALID_CONTEXT;
+}
+
+cu_result cuGraphicsD3D9RegisterResource(cu_resource *out, IDirect3DResource9 *buffer, unsigned flags)
+{
+    IDirect3DDevice9 *device;
+    if (cuD3D9GetDirect3DDevice(&device))
+        return INVALID_CONTEXT;
+    return flags ? CUE_INVALID_VALUE : enrol(out, &graphics_d3d9, device, (fsc_native){.d3d = buffer});
+}
+#endif

@@ -1,0 +1,171 @@
+/* The double's modules and launches. A module is known by its bytes and a kernel by its name; each is played
+ * by the product's CPU code. */
+#include "double.h"
+
+#include "../../examples/wave_vertex.h"
+#include "assets.h"
+#include "bench/simple_points.h"
+#include "lab/fault_kernels.h"
+#include "sampler.h"
+
+#include <stdlib.h>
+
+struct CUfunc_st {
+    char name[32];
+    const struct CUmod_st *module;
+};
+
+struct CUmod_st {
+    rule rule; /* with no code, if it is not a field's */
+    struct CUfunc_st functions[16];
+    int count;
+};
+
+static cu_module new_module(void)
+{
+    return memset(object_new(MODULE, sizeof(struct CUmod_st)), 0, sizeof(struct CUmod_st));
+}
+
+cu_result cuModuleLoadData(cu_module *module, const void *image)
+{
+    BEGIN(IN_CONTEXT);
+    for (const asset *const *each = assets; *each; each++) {
+        /* A fatbin's header holds its size, so once that matches, the rest is there to compare. */
+        if (strncmp((*each)->name, "device/", 7) != 0 || memcmp((*each)->data, image, 16) != 0 ||
+            memcmp((*each)->data, image, (*each)->size) != 0)
+            continue;
+        *module = new_module();
+        for (const builtin_field *f = builtin_fields; f->name; f++) {
+            const asset *text = asset_find("fields", f->name, ".field");
+            char *program = NULL;
+            failure why;
+            if (asset_find("device", f->name, ".fatbin") == *each &&
+                translate_rule(f->name, (const char *)text->data, text->size, &(*module)->rule.info, &program,
+                               &why) == FSC_OK)
+                (*module)->rule.cpu = f->cpu[cpu_best_level()]();
+            free(program);
+        }
+        return 0;
+    }
+    return NO_BINARY;
+}
+
+EXPORT cu_result cuModuleLoad(cu_module *module, const char *path)
+{
+    (void)path;
+    *module = new_module();
+    return 0;
+}
+
+cu_result cuModuleUnload(cu_module module)
+{
+    return release_call(MODULE, module);
+}
+
+cu_result cuModuleGetFunction(cu_function *function, cu_module module, const char *name)
+{
+    BEGIN(IN_CONTEXT);
+    *function = &module->functions[module->count++ % (int)COUNT(module->functions)];
+    (*function)->module = module;
+    TEXT_SET((*function)->name, "%s", name);
+    return 0;
+}
+
+cu_result cuFuncGetAttribute(int *value, unsigned attribute, cu_function function)
+{
+    /* The deepest kernel spills, so that the choice of depth has something to reject. */
+    *value = attribute == CUFUNC_LOCAL_BYTES && strcmp(function->name, "fsc_step_12") == 0 ? 1024 : 0;
+    return begin_call(IN_CONTEXT);
+}
+
+cu_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cu_function function, int threads,
+                                                      size_t shared)
+{
+    (void)function, (void)threads, (void)shared;
+    *blocks = 12;
+    return begin_call(IN_CONTEXT);
+}
+
+static void step(const rule *r, fsc_pass pass, int steps)
+{
+    const size_t bytes = (size_t)pass.plane * (size_t)r->info.channel_count * sizeof(float);
+    float *between = steps > 1 ? malloc(bytes) : NULL;
+    for (int i = 0; i < steps; i++, pass.step++) {
+        if (i > 0 && between)
+            pass.in = memcpy(between, pass.out, bytes);
+        field_cpu_fill(&(field){.pass = pass, .threads = 1}, r->cpu->step);
+    }
+    free(between);
+}
+
+static cu_result run_field_kernel(const rule *r, const char *name, void **arguments)
+{
+    const field f = {.rule = r, .pass = *(const fsc_pass *)arguments[0], .threads = 1};
+    if (strcmp(name, "fsc_init") == 0 || strcmp(name, "fsc_show") == 0)
+        field_cpu_fill(&f, name[4] == 'i' ? r->cpu->init : r->cpu->show);
+    else if (strncmp(name, "fsc_step_", 9) == 0)
+        step(r, f.pass, (int)MAX(strtol(name + 9, NULL, 10), 1));
+    else if (strcmp(name, "fsc_brush") == 0)
+        r->cpu->brush(&f.pass, arguments[1]);
+    else if (strcmp(name, "fsc_gather_state") == 0)
+        gather_on_cpu(&(source){.field = &f}, arguments[1]);
+    else
+        return NOT_FOUND;
+    return 0;
+}
+
+static cu_result run_view_kernel(const char *name, void **arguments)
+{
+    const fsc_mesh *mesh = arguments[0];
+    const fsc_pass *pass = arguments[0];
+    if (strcmp(name, "fsc_gather_array") == 0) {
+        gather_on_cpu(&(source){.array = *(const fsc_strided *)arguments[0]}, arguments[1]);
+    } else if (strcmp(name, "fsc_write_vertices") == 0) {
+        for (int i = mesh->first; i < mesh->first + mesh->count; i++)
+            mesh->vertices[i] = fsc_make_vertex(mesh, i);
+    } else if (strcmp(name, "fsc_pick") == 0) {
+        const fsc_ray *ray = arguments[1];
+        for (int i = FSC_RAY_SAMPLES - 1; i >= 0; i--)
+            ray->totals->pick = fsc_ray_is_under(mesh, ray, i) ? ~(unsigned long long)i : ray->totals->pick;
+    } else if (strcmp(name, "fsc_simple_points") == 0) {
+        for (int i = 0; i < pass->width * pass->height; i++)
+            (*(fsc_vertex **)arguments[1])[i] = fsc_simple_point(pass, i % pass->width, i / pass->width);
+    } else if (strcmp(name, "wave") == 0) {
+        for (int i = 0; i < VERTEX_COUNT; i++)
+            (*(wave_vertex **)arguments[0])[i] = wave_at(i, *(float *)arguments[1]);
+    } else {
+        return NOT_FOUND;
+    }
+    return 0;
+}
+
+static cu_result run_faulty_kernel(const char *name, unsigned block, void **arguments)
+{
+    const fsc_smoothing *job = arguments[0];
+    if (strcmp(name, "fsc_dawdle") == 0)
+        keep_busy(1e-9 * (double)*(long long *)arguments[0]);
+    else if (strcmp(name, "fsc_scatter") == 0 && *(long long *)arguments[1] >= WILD_INDEX)
+        fault_later();
+    else if (strcmp(name, "fsc_scatter") == 0)
+        (*(float **)arguments[0])[*(long long *)arguments[1]] = 1;
+    else if (strcmp(name, "fsc_smooth_rows") != 0)
+        return run_view_kernel(name, arguments);
+    else if (job->log && (unsigned)job->columns % block)
+        *job->log =
+            (fsc_barrier_log){1, 1, (unsigned)job->columns % block, block, {(unsigned)job->columns / block}};
+    return 0;
+}
+
+cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                         cu_stream stream, void **arguments, void **extra)
+{
+    (void)stream, (void)extra;
+    BEGIN(IN_CONTEXT);
+    if (!grid_x || !grid_y || !grid_z || grid_y > 65535 || block_x * block_y * block_z - 1 >= 1024 ||
+        shared > 48 << 10)
+        return CUE_INVALID_VALUE;
+    const rule *r = &function->module->rule;
+    return r->cpu ? run_field_kernel(r, function->name, arguments)
+                  : run_faulty_kernel(function->name, block_x, arguments);
+}

@@ -1,0 +1,45 @@
+/* libFuzzer's entry to the parsers written here: .npy, field files and compiler logs, and, through a file,
+ * .npz archives, checkpoints and PNGs. */
+#include "compiler.h"
+#include "io/checkpoint.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void as_file(const uint8_t *bytes, size_t count)
+{
+    char path[64];
+    failure why;
+    data array;
+    checkpoint saved;
+    const int file = memfd_create("input", 0);
+    if (file < 0 || write(file, bytes, count) != (ssize_t)count)
+        abort();
+    TEXT_SET(path, "/proc/self/fd/%d", file);
+    if (data_load(path, &array, &why) == FSC_OK) {
+        /* The last value must be there to read. */
+        const volatile float last =
+            array.values[(size_t)array.slices * (size_t)array.height * (size_t)array.width - 1];
+        (void)last;
+        free(array.values);
+    }
+    if (count > 0 && bytes[0] == 'P' && checkpoint_read(path, &saved, &array, &why) == FSC_OK)
+        free(array.values);
+    close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+    failure why;
+    rule r = {.path = "fuzzed.field"};
+    as_file(bytes, count);
+    translate_rule(r.path, (const char *)bytes, count, &r.info, &r.program, &why);
+    free(r.program);
+    char *log = strndup((const char *)bytes, count);
+    if (log)
+        explain_log(&r, log, &why);
+    free(log);
+    return 0;
+}

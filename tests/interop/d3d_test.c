@@ -1,0 +1,164 @@
+/* What only Direct3D has. Wine cannot lose a device or offer WARP, so those answers are patched into the
+ * objects. */
+#include "suite.h"
+
+#include <d3d11.h>
+#include <d3d9.h>
+
+static bool is_eleven(void)
+{
+    return rig_desc().graphics == FSC_GRAPHICS_D3D11;
+}
+
+static HRESULT STDMETHODCALLTYPE removed(ID3D11Device *device)
+{
+    (void)device;
+    return DXGI_ERROR_DEVICE_REMOVED;
+}
+
+static HRESULT STDMETHODCALLTYPE lost(IDirect3DDevice9Ex *device, HWND window)
+{
+    (void)device, (void)window;
+    return D3DERR_DEVICELOST;
+}
+
+static HRESULT STDMETHODCALLTYPE describe_warp(IDXGIAdapter *adapter, DXGI_ADAPTER_DESC *desc)
+{
+    (void)adapter;
+    *desc = (DXGI_ADAPTER_DESC){L"Microsoft Basic Render Driver", 0x1414, 0x8C};
+    return S_OK;
+}
+
+/* Swaps one entry of a method table with *function; calling it again swaps them back. */
+static void swap_method(const void *entry, void (**function)(void))
+{
+    DWORD protection;
+    void (*held)(void);
+    assert_true(VirtualProtect((void *)entry, sizeof held, PAGE_EXECUTE_READWRITE, &protection));
+    memcpy(&held, entry, sizeof held);
+    memcpy((void *)entry, function, sizeof held);
+    *function = held;
+}
+
+static ULONG references(void *object)
+{
+    IUnknown_AddRef((IUnknown *)object);
+    return IUnknown_Release((IUnknown *)object);
+}
+
+static void a_lost_device_is_named_and_cleaned_up_in_order(void **state)
+{
+    (void)state;
+    void *device = rig_desc().d3d_device, *pointer;
+    const ULONG before = references(device);
+    fsc_buffer buffer = new_buffer(BYTES);
+    assert_ok(fsc_buffer_map(io, buffer, NULL, &pointer));
+    const void *entry = is_eleven() ? (const void *)&((ID3D11Device *)device)->lpVtbl->GetDeviceRemovedReason
+                                    : (const void *)&((IDirect3DDevice9Ex *)device)->lpVtbl->CheckDeviceState;
+    void (*method)(void) = is_eleven() ? (void (*)(void))removed : (void (*)(void))lost;
+    swap_method(entry, &method);
+    heard.events[0] = '\0';
+    const fsc_status unmapped = fsc_buffer_unmap(io, buffer), released = fsc_buffer_release(io, buffer);
+    swap_method(entry, &method);
+    assert_int_equal(unmapped, FSC_ERROR_LOST);
+    assert_int_equal(released, FSC_ERROR_LOST);
+    assert_heard(rules, "device-lost device-lost ");
+    assert_contains(heard.driver_error, is_eleven() ? "0x887A0005" : "0x88760868");
+    assert_heard(events, "unmap unregister delete-buffer ");
+    assert_int_equal(references(device), before);
+}
+
+static void releasing_a_registered_buffer_is_noticed(void **state)
+{
+    (void)state;
+    fsc_native mine = {0};
+    fsc_buffer buffer;
+    void *pointer;
+    rig_allocate(&mine, BYTES);
+    assert_ok(fsc_buffer_register(io, &buffer, &(fsc_buffer_desc){.native = mine}));
+    assert_refused(fsc_buffer_resize(io, buffer, 16), FSC_ERROR_ARGUMENT, "bad-argument");
+    write_frame(buffer, 1, WORDS);
+    rig_delete(&mine);
+    assert_refused(fsc_buffer_map(io, buffer, NULL, &pointer), FSC_ERROR_MISUSE, "buffer-deleted-first");
+    assert_refused(fsc_buffer_release(io, buffer), FSC_ERROR_MISUSE, "buffer-deleted-first");
+}
+
+static void assert_staged_because(void *device, const char *reason)
+{
+    fsc_interop_desc desc = listening_desc();
+    fsc_interop *other;
+    fsc_interop_info info;
+    desc.d3d_device = device;
+    desc.transfer = FSC_TRANSFER_ZERO_COPY;
+    assert_refused(fsc_interop_open(&other, &desc), FSC_ERROR_UNAVAILABLE, "unavailable");
+    assert_contains(heard.message, reason);
+    desc.transfer = FSC_TRANSFER_AUTO;
+    assert_ok(fsc_interop_open(&other, &desc));
+    assert_ok(fsc_interop_query(other, &info));
+    assert_int_equal(info.transfer, FSC_TRANSFER_STAGED);
+    assert_contains(info.fallback_reason, reason);
+    assert_ok(fsc_interop_close(other));
+}
+
+static void warp_is_named(void)
+{
+    IDXGIDevice *dxgi;
+    IDXGIAdapter *adapter;
+    assert_int_equal(
+        IUnknown_QueryInterface((IUnknown *)rig_desc().d3d_device, &IID_IDXGIDevice, (void **)&dxgi), S_OK);
+    assert_int_equal(IDXGIDevice_GetAdapter(dxgi, &adapter), S_OK);
+    void (*method)(void) = (void (*)(void))describe_warp;
+    swap_method(&adapter->lpVtbl->GetDesc, &method);
+    assert_staged_because(rig_desc().d3d_device, "WARP");
+    swap_method(&adapter->lpVtbl->GetDesc, &method);
+    IDXGIAdapter_Release(adapter);
+    IDXGIDevice_Release(dxgi);
+}
+
+static void other_nines_are_named(void)
+{
+    IDirect3D9Ex *extended;
+    assert_int_equal(Direct3DCreate9Ex(D3D_SDK_VERSION, &extended), S_OK);
+    IDirect3D9 *plain = Direct3DCreate9(D3D_SDK_VERSION);
+    const struct {
+        IDirect3D9 *api;
+        DWORD flags;
+        const char *reason;
+    } cases[] = {{plain, D3DCREATE_HARDWARE_VERTEXPROCESSING, "plain Direct3D 9"},
+                 {(IDirect3D9 *)extended, D3DCREATE_SOFTWARE_VERTEXPROCESSING, "in software"},
+                 {(IDirect3D9 *)extended, D3DCREATE_HARDWARE_VERTEXPROCESSING, "was not made for this"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        IDirect3DDevice9 *device;
+        D3DPRESENT_PARAMETERS present = {16, 16, .SwapEffect = D3DSWAPEFFECT_DISCARD, .Windowed = TRUE};
+        assert_int_equal(IDirect3D9_CreateDevice(cases[i].api, 0, D3DDEVTYPE_HAL, GetDesktopWindow(),
+                                                 cases[i].flags, &present, &device),
+                         S_OK);
+        assert_staged_because(device, cases[i].reason);
+        assert_int_equal(IDirect3DDevice9_Release(device), 0);
+    }
+    IDirect3D9_Release(plain);
+    IDirect3D9Ex_Release(extended);
+}
+
+static void devices_that_cannot_share_are_named(void **state)
+{
+    (void)state;
+    if (is_eleven())
+        warp_is_named();
+    else
+        other_nines_are_named();
+    _putenv("DOUBLE_CUDA=unshared");
+    assert_staged_because(rig_desc().d3d_device, "another adapter");
+    _putenv("DOUBLE_CUDA=");
+}
+
+int d3d_tests(void)
+{
+    const struct CMUnitTest always[] = {WITH_INTEROP(a_lost_device_is_named_and_cleaned_up_in_order),
+                                        WITH_INTEROP(releasing_a_registered_buffer_is_noticed)};
+    const struct CMUnitTest with_double[] = {WITH_INTEROP(devices_that_cannot_share_are_named)};
+    return cmocka_run_group_tests_name("Direct3D", always, NULL, NULL) +
+           (rig_driver_symbol("double_fail")
+                ? cmocka_run_group_tests_name("Direct3D and CUDA", with_double, NULL, NULL)
+                : 0);
+}

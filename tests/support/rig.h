@@ -1,0 +1,35 @@
+/* Plays the host program: it owns a graphics context, buffers and kernels, and uses the drivers directly. */
+#ifndef FSC_RIG_H
+#define FSC_RIG_H
+
+#include <fieldscope/interop.h>
+
+#define SKIPPED 77 /* the exit status that CTest shows as such */
+
+/* Reads "gl|d3d11|d3d9" and "host|staged|zero-copy". Exits with SKIPPED if that path needs a missing driver.
+ */
+void rig_choose(const char *graphics, const char *transfer);
+void rig_open(void);
+void rig_close(void); /* destroys the context, or releases the device */
+fsc_interop_desc rig_desc(void);
+bool rig_has_cuda(void);
+
+void rig_allocate(fsc_native *buffer, size_t bytes); /* again, to replace its storage */
+void rig_delete(fsc_native *buffer);
+/* For the caller's buffer in `variable`, which must stay where it is. */
+fsc_buffer_desc rig_buffer_desc(const char *label, fsc_native *variable);
+
+/* On mapped or allocated memory, wherever that is. They wait. */
+void rig_fill(void *to, unsigned word, size_t words);
+void rig_copy(void *to, const void *from, size_t bytes);
+
+/* One of the kernels of app/lab/faults.cu; NULL in a build without CUDA. */
+void *rig_kernel(const char *name);
+void rig_on_other_thread(void (*run)(void *), void *argument);
+
+/* The bare driver, with the context current between these two. */
+const struct cuda_driver *rig_enter(void);
+void rig_leave(void);
+void (*rig_driver_symbol(const char *name))(void); /* NULL if the driver lacks it */
+
+#endif
