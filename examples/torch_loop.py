@@ -2,9 +2,8 @@
 
 import sys
 
-import torch
-
 import fieldscope
+import torch
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
 brief = len(sys.argv) > 1

@@ -11,12 +11,12 @@ source source_of_field(const field *f)
 
 fsc_scale scale_for_range(float low, float high)
 {
-    const double half_span = 0.5 * high - 0.5 * low;
-    if (half_span > 0)
-        return (fsc_scale){0.5F * low, (float)fmin(1 / half_span, FLT_MAX)};
+    const double span = ((double)high - low) / 16;
+    if (span > 0)
+        return (fsc_scale){low / 16, (float)fmin(1 / span, FLT_MAX)};
     /* A constant field sits in the middle of the colours. */
-    const float half_width = fmaxf(0.25F * fabsf(low), 0.5F);
-    return (fsc_scale){0.5F * low - 0.5F * half_width, 1 / half_width};
+    const float width = fmaxf(fabsf(low), 1) / 32;
+    return (fsc_scale){low / 16 - width / 2, 1 / width};
 }
 
 static fsc_status load(sampler *s)

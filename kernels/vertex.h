@@ -23,9 +23,10 @@ typedef struct {
         light; /* 0 to 1 scales the colour, more adds a highlight, and -1 marks a value that is not finite */
 } fsc_vertex;
 
-/* A value's place in the colour range is (value / 2 - half_low) * scale. Halving keeps differences finite. */
+/* A value's place in the colour range is (value / 16 - offset) * scale. Dividing first keeps the widest range
+ * finite, and its scale a normal number, which shaders need. */
 typedef struct {
-    float half_low, scale;
+    float offset, scale;
 } fsc_scale;
 
 typedef struct {
@@ -33,11 +34,14 @@ typedef struct {
     int columns, rows;
     int width, height; /* of the region, in cells */
     fsc_scale range;
+    int spread; /* vertices to the right and below that share an extreme, so that it is wider than a pixel */
     float relief;             /* the height of the whole range, in cells; 0 for no lighting */
     float sun[3], halfway[3]; /* unit vectors: along x, along y, up */
     int first, count;         /* the vertices to write */
     fsc_vertex *vertices;
 } fsc_mesh;
+
+#define FSC_NOTABLE (1.0F / 32) /* of the colour range */
 
 /* A ray through the unit box of the mesh: x, y, and the place in the colour range. */
 #define FSC_RAY_SAMPLES 4096
@@ -87,7 +91,7 @@ FSC_INLINE float fsc_smaller(float a, float b)
 /* From 0 to 1; 0 for NaN. */
 FSC_INLINE float fsc_level(fsc_scale range, float value)
 {
-    return fsc_smaller(fsc_larger((0.5F * value - range.half_low) * range.scale, 0), 1);
+    return fsc_smaller(fsc_larger((0.0625F * value - range.offset) * range.scale, 0), 1);
 }
 
 FSC_INLINE float fsc_bin_centre(int index, int cells, int bins)
@@ -102,23 +106,41 @@ FSC_INLINE float fsc_mean_or(const fsc_mesh *m, int column, int row, float other
     return fsc_finite(mean) ? mean : otherwise;
 }
 
-/* A bin shows its mean, which keeps smooth fields smooth, unless one of its extremes stands clear of all the
- * means around: that is a detail which averaging would hide. */
-FSC_INLINE float fsc_representative(const fsc_mesh *m, fsc_bin bin, const int *columns, const int *rows)
+/* How far, as a share of the range, one of a bin's extremes stands clear of all the means around it. */
+FSC_INLINE float fsc_prominence(const fsc_mesh *m, int column, int row, float *extreme)
 {
-    const float mean = fsc_smaller(fsc_larger(bin.mean, bin.low), bin.high);
-    if (bin.low == bin.high)
-        return mean;
-    float ceiling = mean, floor = mean;
+    const fsc_bin bin = m->bins[row * m->columns + column];
+    *extreme = bin.mean;
+    if (!fsc_finite(bin.mean))
+        return 2;
+    const float high = fsc_level(m->range, bin.high), low = fsc_level(m->range, bin.low);
+    if (high - low < FSC_NOTABLE)
+        return 0;
+    float ceiling = bin.mean, floor = bin.mean;
     FSC_UNROLL
     for (int i = 0; i < 9; i++) {
-        const float around = fsc_mean_or(m, columns[i % 3], rows[i / 3], mean);
+        const float around = fsc_mean_or(m, fsc_neighbour(column + i % 3 - 1, m->columns, 1),
+                                         fsc_neighbour(row + i / 3 - 1, m->rows, 1), bin.mean);
         ceiling = fsc_larger(ceiling, around);
         floor = fsc_smaller(floor, around);
     }
-    const float above = fsc_level(m->range, bin.high) - fsc_level(m->range, ceiling);
-    const float below = fsc_level(m->range, floor) - fsc_level(m->range, bin.low);
-    return fsc_larger(above, below) < 1.0F / 32 ? mean : above >= below ? bin.high : bin.low;
+    const float above = high - fsc_level(m->range, ceiling), below = fsc_level(m->range, floor) - low;
+    *extreme = above >= below ? bin.high : bin.low;
+    return fsc_larger(above, below);
+}
+
+/* A vertex shows its bin's mean, which keeps smooth fields smooth, unless averaging would hide a detail. */
+FSC_INLINE float fsc_representative(const fsc_mesh *m, int column, int row)
+{
+    float value = m->bins[row * m->columns + column].mean, best = FSC_NOTABLE;
+    for (int j = row > m->spread ? row - m->spread : 0; j <= row; j++)
+        for (int i = column > m->spread ? column - m->spread : 0; i <= column; i++) {
+            float extreme;
+            const float prominence = fsc_prominence(m, i, j, &extreme);
+            if (prominence >= best)
+                best = prominence, value = extreme;
+        }
+    return value;
 }
 
 FSC_INLINE float fsc_slope(const fsc_mesh *m, float before, float after, float distance)
@@ -150,13 +172,10 @@ FSC_INLINE fsc_vertex fsc_make_vertex(const fsc_mesh *m, int index)
     const int columns[3] = {fsc_neighbour(column - 1, m->columns, 1), column,
                             fsc_neighbour(column + 1, m->columns, 1)};
     const int rows[3] = {fsc_neighbour(row - 1, m->rows, 1), row, fsc_neighbour(row + 1, m->rows, 1)};
-    const fsc_bin bin = m->bins[index];
     fsc_vertex vertex = {fsc_bin_centre(column, m->width, m->columns),
-                         fsc_bin_centre(row, m->height, m->rows), bin.mean, -1};
-    if (fsc_finite(bin.mean)) {
-        vertex.value = fsc_representative(m, bin, columns, rows);
-        vertex.light = m->relief > 0 ? fsc_light(m, bin.mean, columns, rows) : 1;
-    }
+                         fsc_bin_centre(row, m->height, m->rows), fsc_representative(m, column, row), -1};
+    if (fsc_finite(vertex.value))
+        vertex.light = m->relief > 0 ? fsc_light(m, m->bins[index].mean, columns, rows) : 1;
     return vertex;
 }
 

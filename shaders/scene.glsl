@@ -16,7 +16,7 @@ vec3 shade_of(vec4 vertex)
 {
     if (!(vertex.w >= 0.0))
         return vec3(0.5, 1.0, 1.0);
-    return vec3(clamp((0.5 * vertex.z - range.x) * range.y, 0.0, 1.0), vertex.w, 0.0);
+    return vec3(clamp((vertex.z / 16.0 - range.x) * range.y, 0.0, 1.0), vertex.w, 0.0);
 }
 
 vec4 colour_of(vec3 shade)

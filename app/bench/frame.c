@@ -57,7 +57,7 @@ static fsc_status simple_frame(void *context)
                .columns = p->width,
                .rows = p->height,
                .cells = {p->width, p->height},
-               .constants.range = {range.half_low, range.scale}};
+               .constants.range = {range.offset, range.scale}};
     TRY(fsc_buffer_for_draw(v->io, d->buffer, &s.vertices));
     const stage whole = {FSC_VIEW_POINTS, {p->width, p->height}, {v->width, v->height}, {0}, DEFAULT_RELIEF};
     camera_constants(&v->look.camera, &whole, (coverage){{0, 0, p->width, p->height}, p->width, p->height},

@@ -64,6 +64,11 @@ static float eye_distance(const stage *s)
     return (float)(fmax(across, down) / tan(0.5 * FIELD_OF_VIEW));
 }
 
+static double units_per_pixel(const stage *s)
+{
+    return 2 * eye_distance(s) * tan(0.5 * FIELD_OF_VIEW) / s->picture[1];
+}
+
 static void direction(double azimuth, double elevation, vec3 out)
 {
     const float around = glm_rad((float)azimuth), up = glm_rad((float)elevation);
@@ -171,7 +176,7 @@ void camera_constants(const camera *c, const stage *s, coverage drawn, scene_con
     out->range[3] = (float)radius;
 }
 
-void camera_lighting(const camera *c, const stage *s, fsc_mesh *mesh)
+void camera_dress_mesh(const camera *c, const stage *s, fsc_mesh *mesh)
 {
     vec3 sun, eye, halfway;
     direction(c->azimuth - 65, 48, sun); /* over the left shoulder, wherever the eye goes */
@@ -182,6 +187,9 @@ void camera_lighting(const camera *c, const stage *s, fsc_mesh *mesh)
         mesh->sun[i] = i == 1 ? -sun[i] : sun[i]; /* rows run against the world's y */
         mesh->halfway[i] = i == 1 ? -halfway[i] : halfway[i];
     }
+    const double vertices_a_pixel = mesh->columns / (mesh->width * units_per_cell(c, s)) * units_per_pixel(s);
+    const bool reduced = mesh->columns < mesh->width || mesh->rows < mesh->height;
+    mesh->spread = s->mode == FSC_VIEW_SURFACE && reduced ? (int)fmin(vertices_a_pixel + 0.5, 6) : 0;
     mesh->relief = s->mode == FSC_VIEW_FLAT ? 0 : (float)(relief_units(c, s) / units_per_cell(c, s));
 }
 
@@ -195,8 +203,7 @@ void camera_pan(camera *c, const stage *s, const double moved[2])
 {
     double cells[2] = {moved[0] / pixels_per_cell(c, s, 0), moved[1] / pixels_per_cell(c, s, 1)};
     if (s->mode != FSC_VIEW_FLAT) {
-        const double scale =
-            2 * eye_distance(s) * tan(0.5 * FIELD_OF_VIEW) / s->picture[1] / units_per_cell(c, s);
+        const double scale = units_per_pixel(s) / units_per_cell(c, s);
         const double turn = glm_rad((float)c->azimuth), right = scale * moved[0];
         const double near = scale * moved[1] / fmax(sin(glm_rad((float)c->elevation)), 0.3);
         cells[0] = right * cos(turn) + near * sin(turn);

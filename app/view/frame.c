@@ -96,7 +96,7 @@ static fsc_status write_vertices(viewer *v, const frame_desc *frame)
                          .height = cover.region.height,
                          .range = scale_for_range(v->low, v->high),
                          .count = cover.columns * cover.rows};
-    camera_lighting(&v->look.camera, &v->stage, &v->mesh);
+    camera_dress_mesh(&v->look.camera, &v->stage, &v->mesh);
 
     int rows = cover.rows;
     v->rows_drawn = 0;
@@ -131,7 +131,7 @@ static fsc_status draw(viewer *v, const frame_desc *frame)
                .columns = v->drawn.columns,
                .rows = v->rows_drawn,
                .cells = {v->drawn.region.width, v->drawn.region.height},
-               .constants = {.range = {v->mesh.range.half_low, v->mesh.range.scale},
+               .constants = {.range = {v->mesh.range.offset, v->mesh.range.scale},
                              .grid = {0, 0, (float)v->width, (float)v->height}},
                .colormap = {v->colours, COLORMAP_ENTRIES, (uint64_t)v->look.colormap + 1},
                .atlas = {o->atlas, (size_t)o->atlas_side, o->atlas_version},

@@ -49,7 +49,9 @@ def _layout(
     while len(axes) > 2 and (single := next((axis for axis in axes if axis[0] == 1), None)):
         axes.remove(single)
     if len(axes) not in (1, 2) or 0 in shape:
-        raise ValueError(f"an array to show has 1 or 2 dimensions and is not empty; this has shape {tuple(shape)}")
+        raise ValueError(
+            f"an array to show has 1 or 2 dimensions and is not empty; this has shape {tuple(shape)}"
+        )
     (height, down), (width, across) = axes if len(axes) == 2 else ((1, 0), axes[0])
     return Array(address, width, height, _TYPES[code], True, down, across, stream)
 
@@ -59,7 +61,9 @@ def _from_dlpack(source: Any) -> tuple[Array, object]:
     capsule = source.__dlpack__(stream=_LEGACY_STREAM)
     tensor = _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
     size, kind = tensor.bits // 8, _DLPACK_KINDS.get(tensor.code, "unknown")
-    code = f"{kind}{size if len(kind) == 1 else tensor.bits}" + (f"x{tensor.lanes}" if tensor.lanes > 1 else "")
+    code = f"{kind}{size if len(kind) == 1 else tensor.bits}" + (
+        f"x{tensor.lanes}" if tensor.lanes > 1 else ""
+    )
     strides = [size * stride for stride in tensor.strides[: tensor.ndim]] if tensor.strides else None
     shape = tensor.shape[: tensor.ndim] if tensor.ndim else []
     return _layout((tensor.data or 0) + tensor.byte_offset, shape, strides, code, _LEGACY_STREAM), capsule
@@ -70,7 +74,9 @@ def _from_cuda_interface(interface: dict[str, Any]) -> Array:
         raise ValueError("a masked GPU array cannot be shown; put NaN in the masked places")
     order, code = interface["typestr"][0], interface["typestr"][1:]
     code = order + code if order == ">" else code
-    return _layout(interface["data"][0], interface["shape"], interface.get("strides"), code, interface.get("stream"))
+    return _layout(
+        interface["data"][0], interface["shape"], interface.get("strides"), code, interface.get("stream")
+    )
 
 
 def _from_host(source: Any) -> tuple[Array, object]:
@@ -92,7 +98,9 @@ def describe(source: Any) -> tuple[Array, object]:
     # DLPack first: PyTorch's CUDA array interface says nothing of streams.
     if hasattr(source, "__dlpack_device__") and source.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES:
         # Not every producer can export negative strides that way.
-        reversed_view = isinstance(getattr(source, "strides", None), tuple) and min(source.strides, default=0) < 0
+        reversed_view = (
+            isinstance(getattr(source, "strides", None), tuple) and min(source.strides, default=0) < 0
+        )
         if not (reversed_view and hasattr(source, "__cuda_array_interface__")):
             return _from_dlpack(source)
     if hasattr(source, "__cuda_array_interface__"):

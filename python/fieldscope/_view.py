@@ -53,7 +53,8 @@ class _Listener:
     def __call__(self, _user: int, pointer: Any) -> None:
         heard = pointer.contents
         rule, message, driver, fix = (
-            text.decode(errors="replace") for text in (heard.rule, heard.message, heard.driver_error, heard.fix)
+            text.decode(errors="replace")
+            for text in (heard.rule, heard.message, heard.driver_error, heard.fix)
         )
         text = f"[{rule}] {message}{f' ({driver})' if driver else ''}. {fix}"
         if heard.severity != _WARNING:
@@ -78,8 +79,8 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 class View:
     """A window, or a headless picture, that shows 2D arrays. Any thread may use it.
 
-    view is surface, flat, wire or points; colormap is viridis, magma, grey or coolwarm; range fixes the colour
-    range; transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, by default the current one.
+    view is surface, flat, wire or points; colormap is viridis, magma, grey or coolwarm; range fixes the
+    colours; transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else the current one.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
     """
 
@@ -101,7 +102,9 @@ class View:
     ) -> None:
         width, height = map(operator.index, resolution or (0, 0))
         if resolution and not (0 < width < 2**31 and 0 < height < 2**31):
-            raise _BadArgument(f"resolution must be a positive width and height, not {resolution}", "bad-argument")
+            raise _BadArgument(
+                f"resolution must be a positive width and height, not {resolution}", "bad-argument"
+            )
         if range and not -math.inf < range[0] < range[1] < math.inf:
             raise _BadArgument(f"range must be finite and rising, not {range}", "bad-argument")
         if device is not None and not 0 <= device < 2**16:
@@ -150,7 +153,9 @@ class View:
             return True
         layout, _owner = _arrays.describe(array)
         shown = bool(self._library.fsc_view_show(self._handle, layout))
-        self._listener.conclude(failed=not shown and self._library.fsc_view_status(self._handle, None, 0) != 0)
+        self._listener.conclude(
+            failed=not shown and self._library.fsc_view_status(self._handle, None, 0) != 0
+        )
         return shown
 
     def hold(self, array: object) -> None:

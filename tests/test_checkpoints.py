@@ -1,0 +1,128 @@
+"""Keeping work: checkpoints and video."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from desktop import wait_for
+from harness import GPU, ROOT, assert_one_message, command, frame, run, state
+
+FIRE = ROOT / "examples" / "fields" / "forest-fire.field"
+
+
+@pytest.mark.parametrize("path", ["cpu", GPU])
+@pytest.mark.parametrize(
+    ("source", "setting"),
+    [("wave", "c2=0.31"), ("ripple", "speed=0.3"), ("cavity", "lid=0.07"), (FIRE, "growth=0.05")],
+)
+def test_resuming_is_as_if_never_stopped(path, source, setting):
+    options = ["--size", "131x57", "--boundary", "clamp", "--seed", 9, "--set", setting]
+    straight = state(source, *options, "--frames", 5, steps=7, path=path)
+    state(source, *options, "--frames", 2, "--checkpoint", "c.npz", steps=7, path=path)
+    state(source, "--resume", "c.npz", "--checkpoint", "c.npz", steps=7, path=path)
+    assert np.array_equal(state(source, "--resume", "c.npz", "--frames", 2, steps=7, path=path), straight)
+
+
+@pytest.mark.portable
+def test_numpy_opens_it():
+    expected = state("wave", "--size", "5x1", "--set", "c2=0.5", "--checkpoint", "saved", steps=3)
+    with np.load("saved") as archive:
+        assert np.array_equal(archive["state"], expected)
+        assert {name: archive[name].tolist() for name in archive if name != "state"} == {
+            "fieldscope_checkpoint": 1,
+            "field": "wave",
+            "boundary": "periodic",
+            "step": 3,
+            "seed": 0,
+            "channels": ["u", "v"],
+            "parameter_names": ["c2", "damping"],
+            "parameters": [0.5, float(np.float32(0.999))],
+        }
+    assert run("--resume", "saved", "--steps-per-frame", 2).report["steps"] == 5
+
+
+def test_a_stored_version_1_file_still_opens():
+    stored = ROOT / "tests" / "golden" / "checkpoint-1.npz"
+    assert np.array_equal(state("--resume", stored), np.load(stored)["state"])
+
+
+def test_wrong_and_damaged_files_are_refused():
+    run("wave", "--size", "30x30", "--checkpoint", "c.npz")
+    good, members = Path("c.npz").read_bytes(), dict(np.load("c.npz"))
+    assert_one_message(run("gray-scott", "--resume", "c.npz", status=2), "'wave', not of 'gray-scott'")
+    assert_one_message(run("--resume", "c.npz", "--size", "9x9", status=2), "30x30")
+    assert_one_message(run("--resume", "c.npz", "--boundary", "clamp", status=2), "periodic")
+    for place in (good.index(b"w\0\0\0a"), len(good) // 2 + 1000):
+        Path("bad.npz").write_bytes(good[:place] + bytes([good[place] ^ 1]) + good[place + 1 :])
+        assert_one_message(run("--resume", "bad.npz", status=2), "damaged")
+    Path("bad.npz").write_bytes(good[:-30])
+    assert_one_message(run("--resume", "bad.npz", status=2), "truncated")
+    for change, words in [
+        ({"fieldscope_checkpoint": 2}, "version 2"),
+        ({"state": np.ones((3, 4, 4))}, "do not agree"),
+    ]:
+        np.savez("bad.npz", **{**members, **change})
+        assert_one_message(run("--resume", "bad.npz", status=2), words)
+    np.savez("bad.npz", state=members["state"])
+    assert_one_message(run("--resume", "bad.npz", status=2), "not a fieldscope checkpoint")
+
+
+def test_a_kill_during_a_write_leaves_the_last_one_whole():
+    options = [
+        "heat",
+        "--size",
+        "2000x2000",
+        "--headless",
+        "--compute",
+        "cpu",
+        "--view",
+        "flat",
+        "--frames",
+        "1e9",
+    ]
+    with subprocess.Popen(
+        [*command(), *options, "--checkpoint", "c.npz", "--checkpoint-every", "0.001"]
+    ) as process:
+        try:
+            wait_for(lambda: "c.npz" in os.listdir() and len(os.listdir()) > 1, "a second write to begin")
+        finally:
+            process.kill()
+    step = np.load("c.npz")["step"]
+    assert np.array_equal(state("--resume", "c.npz"), state("heat", "--size", "2000x2000", steps=step))
+
+
+def test_a_blow_up_does_not_replace_a_good_checkpoint():
+    run("heat", "--size", "20x20", "--checkpoint", "c.npz")
+    good = Path("c.npz").read_bytes()
+    run("--resume", "c.npz", "--checkpoint", "c.npz", "--set", "alpha=1", "--steps-per-frame", 500, status=4)
+    assert Path("c.npz").read_bytes() == good
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_recording():
+    options = ["ripple", "--size", "40x40", "--frames", 6, "--steps-per-frame", 20, "--no-hud"]
+    last = frame(*options, "--record", "-a: b.mp4", resolution="161x121")
+    probe = ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", "file:-a: b.mp4"]
+    (stream,) = json.loads(subprocess.check_output(probe))["streams"]
+    assert (stream["width"], stream["height"], stream["nb_read_frames"]) == (162, 122, "6")
+    raw = subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-i", probe[-1], "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    )
+    gaps = np.abs(np.frombuffer(raw, np.uint8).reshape(6, 122, 162, 3)[:, :121, :161] - last).mean(
+        axis=(1, 2, 3)
+    )
+    assert gaps.argmin() == 5
+    assert gaps[5] < 5
+
+
+def test_a_missing_or_failing_ffmpeg():
+    assert_one_message(run("--record", "v.mp4", env={"PATH": "/nowhere"}, status=3), "apt install ffmpeg")
+    Path("ffmpeg").write_text('#!/bin/sh\n[ "$1" = -version ] || { echo no encoder; exit 1; }\n')
+    Path("ffmpeg").chmod(0o755)
+    result = run("--record", "v.mp4", "--frames", 30, env={"PATH": os.getcwd()}, status=3)
+    assert_one_message(result, "no encoder")
+    assert not Path("v.mp4").exists()
