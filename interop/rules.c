@@ -75,10 +75,11 @@ static const fsc_rule rules[RULE_COUNT] = {
         {"double-register", ERROR, "One buffer is registered twice.",
          "The driver allows it, and then each registration can be mapped while the other is drawn from.",
          "Keep the first handle and share it."},
-    [RULE_UNREGISTER_WHILE_MAPPED] =
-        {"unregister-while-mapped", ERROR, "A buffer is released or resized while it is mapped.",
-         "Kernels may still be writing to it. The driver refuses, and in clean-up code nobody checks.",
-         "Unmap the buffer first."},
+    [RULE_UNREGISTER_WHILE_MAPPED] = {"unregister-while-mapped", ERROR,
+                                      "A buffer is released or resized while it is mapped.",
+                                      "Kernels may still be writing to it. The driver returns an error but "
+                                      "spends the handle, so trying again after the unmap crashes.",
+                                      "Unmap the buffer first."},
     [RULE_WRITE_AFTER_UNMAP] =
         {"write-after-unmap", ERROR, "A pointer from an earlier map is used again.",
          "The pointer usually still works, so the write races the draw without an error, until a driver "

@@ -30,6 +30,15 @@ def display():
         yield name
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        values = item.callspec.params.values() if hasattr(item, "callspec") else []
+        if any(value in ("illegal-address", "poison") for value in values if isinstance(value, str)):
+            item.add_marker(pytest.mark.poisons)
+    items.sort(key=lambda item: bool(item.get_closest_marker("poisons")))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not (doctor()["devices"] and doctor()["kernels"]):
         pytest.skip("needs an NVIDIA GPU")

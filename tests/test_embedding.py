@@ -47,7 +47,7 @@ def test_leaving_without_an_orderly_close(display, path, kind, scenario):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("scenario", ["arrays", "launches"])
+@pytest.mark.parametrize("scenario", ["arrays", "launches", "poison"])
 def test_a_runtime_api_host(scenario):
     assert call(scenario, program=built("runtime-test")).err == ""
 

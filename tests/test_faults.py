@@ -136,6 +136,7 @@ def test_it_is_the_environment_that_turns_deep_checks_on(name):
     assert mistake(name, "cpu", checks="basic")[0] == set()
 
 
+@pytest.mark.poisons
 @pytest.mark.parametrize("path", ["double", GPU])
 def test_an_asynchronous_error_is_blamed_honestly(path):
     basic = mistake("illegal-address", path, checks="basic")[1]

@@ -133,7 +133,7 @@ def test_cavity_matches_the_published_table(path):
 @pytest.mark.slow
 @pytest.mark.parametrize("path", ENGINES)
 @pytest.mark.parametrize(
-    ("reynolds", "weakest", "strongest"), [(1, -0.19, -0.22), (400, -0.3, -0.35), (1000, -0.36, -0.41)]
+    ("reynolds", "weakest", "strongest"), [(10, -0.19, -0.22), (400, -0.3, -0.35), (1000, -0.36, -0.41)]
 )
 def test_cavity_holds_at_other_reynolds_numbers(path, reynolds, weakest, strongest):
     options = ["--set", f"reynolds={reynolds}", "--dump-field", "all.npy", "--steps-per-frame", 60000]

@@ -145,8 +145,7 @@ static void while_mapped(bare *b, rule_id fault)
         launch(b, b->kernels.dawdle, (launch_shape){{1, 1}, {1, 1}}, &nanoseconds, NULL);
     else if (fault == RULE_DOUBLE_MAP)
         map(b);
-    else if (fault == RULE_UNREGISTER_WHILE_MAPPED)
-        unregister(b);
+
     else if (fault == RULE_UNWRITTEN_VERTICES)
         RAW(b, cuMemsetD32Async, b->pointer, 0, BYTES / 8, NULL);
     else if (fault == RULE_NON_FINITE)
@@ -167,6 +166,9 @@ static void commit(bare *b, rule_id fault)
         return;
     case RULE_DOUBLE_RELEASE:
         unregister(b);
+        break;
+    case RULE_UNREGISTER_WHILE_MAPPED:
+        map(b);
         break;
     case RULE_WRONG_THREAD:
         os_thread_join(os_thread_start(map_on_thread, b));

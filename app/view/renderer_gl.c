@@ -15,7 +15,7 @@ enum { PICTURE, SAMPLED, TARGETS };
 
 typedef struct {
     renderer base;
-    bool loaded;
+    bool loaded, proven; /* GLEW is; a frame has been seen to come out */
     GLuint programs[PROGRAMS], arrays[PROGRAMS], textures[TEXTURES], buffers[BUFFERS];
     GLuint framebuffers[TARGETS], colours[TARGETS], depth;
     int width, height, samples;
@@ -260,6 +260,16 @@ static void clear(gl_renderer *gl, const scene *s, int target, bool mesh)
     gl->drawn_on[target] = gl->drawn_on[PICTURE] = now;
 }
 
+/* Every pixel that we draw is opaque. A GPU whose graphics engine has hung gives zeros, and no error. */
+static bool really_drew(renderer *r, const uint8_t *pixel)
+{
+    if (pixel[3] != 255)
+        TEXT_SET(r->error,
+                 "the GPU took the frame but drew nothing; its graphics engine may be stuck after a kernel "
+                 "fault, in this process or an earlier one, until the machine restarts");
+    return pixel[3] == 255;
+}
+
 static bool gl_draw(renderer *r, const scene *s)
 {
     gl_renderer *gl = (gl_renderer *)r;
@@ -287,7 +297,12 @@ static bool gl_draw(renderer *r, const scene *s)
         glDisable(GL_BLEND);
     }
     glFinish();
-    return no_error(r, "drawing");
+    uint8_t corner[4] = {0, 0, 0, 255};
+    if (!gl->proven) {
+        glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->framebuffers[PICTURE]);
+        glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, corner);
+    }
+    return gl->proven = no_error(r, "drawing") && really_drew(r, corner);
 }
 
 static bool gl_read(renderer *r, uint8_t *rgba)
@@ -305,7 +320,7 @@ static bool gl_read(renderer *r, uint8_t *rgba)
             memcpy(top + done, bottom + done, count);
             memcpy(bottom + done, held, count);
         }
-    return no_error(r, "reading the picture back");
+    return no_error(r, "reading the picture back") && really_drew(r, rgba);
 }
 
 static bool gl_present(renderer *r)

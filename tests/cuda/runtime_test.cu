@@ -126,7 +126,7 @@ static void arrays()
     CHECK(cudaStreamDestroy(side) == cudaSuccess);
 }
 
-static void launches()
+static void launches(bool poison)
 {
     fsc_interop_desc desc = {};
     desc.graphics = FSC_GRAPHICS_NONE;
@@ -151,8 +151,10 @@ static void launches()
     CHECK(FSC_LAUNCH(io, nullptr, 10, draw<float><<<1, 32>>>(memory, 4 * W, 4, 300000000)) ==
           FSC_ERROR_TIMEOUT);
     expect("kernel-timeout(draw<float>) ");
-    CHECK(FSC_LAUNCH(io, nullptr, 0, draw<float><<<1, 32>>>(memory, 1ULL << 40, 4, 0)) == FSC_ERROR_LOST);
-    expect("illegal-address(draw<float>) ");
+    if (poison) {
+        CHECK(FSC_LAUNCH(io, nullptr, 0, draw<float><<<1, 32>>>(memory, 1ULL << 40, 4, 0)) == FSC_ERROR_LOST);
+        expect("illegal-address(draw<float>) ");
+    }
     fsc_interop_close(io);
     expect("");
 }
@@ -189,6 +191,12 @@ static void overhead()
 int main(int argc, char **argv)
 {
     const std::string scenario = argc > 1 ? argv[1] : "";
-    CHECK(scenario == "arrays" || scenario == "launches" || scenario == "overhead");
-    (scenario == "arrays" ? arrays : scenario == "launches" ? launches : overhead)();
+    if (scenario == "arrays")
+        arrays();
+    else if (scenario == "overhead")
+        overhead();
+    else if (scenario == "launches" || scenario == "poison")
+        launches(scenario == "poison");
+    else
+        return 2;
 }

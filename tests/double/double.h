@@ -33,7 +33,7 @@ typedef enum {
     EVENT,
     MODULE,
     RESOURCE,
-    CONTEXT
+    MADE_CONTEXT
 } object_kind;
 
 /* Objects are counted, so that a leak shows. */

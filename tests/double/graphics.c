@@ -74,13 +74,12 @@ cu_result cuGraphicsGLRegisterBuffer(cu_resource *out, unsigned name, unsigned f
 
 cu_result cuGraphicsUnregisterResource(cu_resource r)
 {
-    const cu_result refused = begin_call(IN_CONTEXT);
-    if (!refused && r->mapped)
-        return ALREADY_MAPPED;
+    const cu_result refused = begin_call(IN_CONTEXT),
+                    answer = !refused && r->mapped ? ALREADY_MAPPED : refused;
     if (!refused && !has_context(r))
         return CUE_INVALID_GRAPHICS_CONTEXT;
     forget(r);
-    return refused;
+    return answer;
 }
 
 cu_result cuGraphicsResourceSetMapFlags_v2(cu_resource r, unsigned flags)
@@ -169,13 +168,13 @@ EXPORT cu_result cuD3D9CtxCreate_v2(cu_context *context, int *ordinal, unsigned 
 {
     (void)ordinal, (void)flags;
     IDirect3DDevice9_AddRef(bound_device = device);
-    return cuCtxPushCurrent_v2(*context = bound_context = object_new(CONTEXT, 1));
+    return cuCtxPushCurrent_v2(*context = bound_context = object_new(MADE_CONTEXT, 1));
 }
 
 EXPORT cu_result cuCtxDestroy_v2(cu_context context)
 {
     IDirect3DDevice9_Release(bound_device);
-    object_delete(CONTEXT, context);
+    object_delete(MADE_CONTEXT, context);
     bound_context = NULL;
     return cuCtxPopCurrent_v2(&context);
 }

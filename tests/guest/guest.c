@@ -19,7 +19,7 @@
 #define CHECK(condition)                                                                                     \
     ((condition) ? (void)0 : (fprintf(stderr, "%s is false at %s\n", #condition, FSC_HERE), exit(1)))
 
-enum { WIDTH = 40, HEIGHT = 30, PIXELS = 64 * 48 };
+enum { WIDTH = 40, HEIGHT = 30, PIXELS = 160 * 48 };
 
 static const char *path;
 static void *library, *array;
@@ -47,13 +47,13 @@ typedef struct {
 static void do_open(void *argument)
 {
     session *s = argument;
-    CHECK((s->view = open_view("guest", headless, 64, 48, s->mode, "", 0, 0, 1, NULL, 0)) != NULL);
+    CHECK((s->view = open_view("guest", headless, 160, 48, s->mode, "", 0, 0, 1, NULL, 0)) != NULL);
 }
 
 static void do_show(void *argument)
 {
     session *s = argument;
-    unsigned char rgb[3 * PIXELS];
+    unsigned char rgb[3 * PIXELS] = {0};
     CHECK(show(s->view, array, WIDTH, HEIGHT, FSC_FLOAT32, 0, 0, NULL));
     CHECK(read_frame(s->view, rgb, sizeof rgb, NULL, NULL) == FSC_OK);
     CHECK(memcmp(rgb, rgb + 3, sizeof rgb - 3) != 0); /* not one flat colour */

@@ -34,7 +34,6 @@ static void calls_out_of_order_fail(void **state)
     assert_int_equal(cu->cuGraphicsResourceGetMappedPointer(&pointer, &bytes, resource), NOT_MAPPED);
     assert_int_equal(cu->cuGraphicsMapResources(1, &resource, NULL), 0);
     assert_int_equal(cu->cuGraphicsMapResources(1, &resource, NULL), ALREADY_MAPPED);
-    assert_int_equal(cu->cuGraphicsUnregisterResource(resource), ALREADY_MAPPED);
     assert_int_equal(cu->cuGraphicsUnmapResources(1, &resource, NULL), 0);
     assert_string_equal(cuda_error(cu, ALREADY_MAPPED).text, "CUDA_ERROR_ALREADY_MAPPED (208)");
 }
@@ -101,13 +100,23 @@ static void pointers_are_known_until_freed(void **state)
     assert_int_equal(cu->cuMemFree(memory), CUE_INVALID_VALUE);
 }
 
+static void unregistering_while_mapped_fails_and_still_spends_the_handle(void **state)
+{
+    (void)state;
+    assert_int_equal(cu->cuGraphicsMapResources(1, &resource, NULL), 0);
+    assert_int_equal(unregister(NULL), ALREADY_MAPPED); /* a second try would crash */
+}
+
 #define REGISTERED(test) cmocka_unit_test_setup_teardown(test, enrol, unregister)
 
 int driver_tests(void)
 {
     const struct CMUnitTest tests[] = {
-        REGISTERED(calls_out_of_order_fail), REGISTERED(silent_mistakes_stay_silent),
-        REGISTERED(bad_buffers_are_refused), REGISTERED(another_thread_cannot_map),
-        REGISTERED(pointers_are_known_until_freed)};
+        REGISTERED(calls_out_of_order_fail),
+        REGISTERED(silent_mistakes_stay_silent),
+        REGISTERED(bad_buffers_are_refused),
+        REGISTERED(another_thread_cannot_map),
+        REGISTERED(pointers_are_known_until_freed),
+        cmocka_unit_test_setup(unregistering_while_mapped_fails_and_still_spends_the_handle, enrol)};
     return cmocka_run_group_tests_name("the bare driver", tests, NULL, NULL);
 }
