@@ -108,17 +108,26 @@ static void step_band(const field *f, int band, int depth)
         }
 }
 
+static void run_band(const field *f, int band, int depth)
+{
+    /* A decaying field fills with subnormal numbers, which some processors take a hundred times longer over.
+     */
+    const unsigned before = _mm_getcsr();
+    _mm_setcsr(before | FLUSH_SUBNORMALS);
+    step_band(f, band, depth);
+    _mm_setcsr(before);
+}
+
 int field_cpu_pass(field *f, long long most)
 {
     const int depth = f->plain_only ? 1 : (int)MIN(most, f->depth);
-#pragma omp parallel for num_threads(f->threads)
-    for (int band = 0; band < f->threads; band++) {
-        /* A decaying field fills with subnormal numbers, which some processors take a hundred times longer
-         * over. */
-        const unsigned before = _mm_getcsr();
-        _mm_setcsr(before | FLUSH_SUBNORMALS);
-        step_band(f, band, depth);
-        _mm_setcsr(before);
+    /* Even a team of one can cost more to start than a small field takes to step. */
+    if (f->threads == 1) {
+        run_band(f, 0, depth);
+        return depth;
     }
+#pragma omp parallel for num_threads(f->threads)
+    for (int band = 0; band < f->threads; band++)
+        run_band(f, band, depth);
     return depth;
 }

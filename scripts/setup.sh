@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
 
+# shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(build-essential cmake ninja-build pkg-config libglfw3-dev libglew-dev libcglm-dev libegl-dev
   libgl-dev libpng-dev libcjson-dev libstb-dev libzip-dev fonts-dejavu-core libegl-mesa0 libgl1-mesa-dri)
 # shellcheck disable=SC2034 # used by the scripts that source this one

@@ -85,7 +85,7 @@ def _from_host(source: Any) -> tuple[Array, object]:
     if values.dtype.kind not in "fiub":
         raise TypeError(f"cannot show a {type(source).__name__} of {values.dtype}; it must hold real numbers")
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float32).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float32), np.nan)
     if values.dtype.str[1:] not in _TYPES or not values.dtype.isnative or not values.flags.aligned:
         values = values.astype(np.float32)
     return _layout(values.ctypes.data, values.shape, values.strides, values.dtype.str[1:], None), values

@@ -7,6 +7,7 @@ import functools
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 
 class Diagnostic(c.Structure):
@@ -66,7 +67,7 @@ def load() -> c.CDLL:
     name = "fieldscope.dll" if sys.platform == "win32" else "libfieldscope.so"
     library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
     view, size = c.c_void_p, c.POINTER(c.c_int)
-    for function, result, parameters in (
+    prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (
         (library.fsc_view_open, view, [c.POINTER(ViewDesc)]),
         (library.fsc_view_due, c.c_bool, [view]),
         (library.fsc_view_show, c.c_bool, [view, c.POINTER(Array)]),
@@ -76,6 +77,7 @@ def load() -> c.CDLL:
         (library.fsc_view_status, c.c_int, [view, c.c_char_p, c.c_size_t]),
         (library.fsc_view_transfer, c.c_int, [view]),
         (library.fsc_view_close, None, [view]),
-    ):
+    )
+    for function, result, parameters in prototypes:
         function.restype, function.argtypes = result, parameters
     return library
