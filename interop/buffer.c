@@ -415,13 +415,14 @@ static fsc_status find_readable(session *s, fsc_buffer handle, const void *desti
 {
     TRY(find_usable(s, handle, out));
     const buffer *b = *out;
-    if (b->mapped)
-        return REPORT(s, RULE_DRAW_WHILE_MAPPED, b->label, b->mapped_at,
-                      "it is still mapped, so %s may not read it", s->graphics->api->name);
-    if (destination)
+    if (!b->mapped && destination)
         return FSC_OK;
-    REPORT(s, RULE_BAD_ARGUMENT, b->label, NULL, "the destination is NULL");
-    return FSC_ERROR_ARGUMENT;
+    if (b->mapped)
+        REPORT(s, RULE_DRAW_WHILE_MAPPED, b->label, b->mapped_at, "it is still mapped, so %s may not read it",
+               s->graphics->api->name);
+    else
+        REPORT(s, RULE_BAD_ARGUMENT, b->label, NULL, "the destination is NULL");
+    return b->mapped ? FSC_ERROR_MISUSE : FSC_ERROR_ARGUMENT;
 }
 
 static fsc_status for_draw(session *s, fsc_buffer handle, fsc_native *out)

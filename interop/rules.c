@@ -53,7 +53,8 @@ static const fsc_rule rules[RULE_COUNT] = {
     [RULE_ILLEGAL_ADDRESS] =
         {"illegal-address", ERROR, "A wild write poisons CUDA for the whole process.",
          "Kernels run asynchronously, so the error surfaces in a later call, and then in every call. No new "
-         "context can be made; only a new process gets CUDA back.",
+         "context can be made; only a new process gets CUDA back. Some drivers also stop drawing, for every "
+         "process.",
          "Check the pointers and indices of the launch named, then start the process again."},
     [RULE_BAD_LAUNCH] =
         {"bad-launch", ERROR, "A launch has an invalid configuration.",

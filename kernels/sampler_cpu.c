@@ -67,8 +67,8 @@ static void add_cells(tally *to, const float *values, int count)
 static fsc_totals gather_group(const source *from, const fsc_gather *g, int row, int first, int count)
 {
     tally tallies[GROUP];
-    int starts[GROUP + 1];
-    float scratch[RUN];
+    int starts[GROUP + 1] = {0};
+    float scratch[RUN] = {0};
     fsc_totals totals = {0};
     for (int i = 0; i <= count; i++)
         starts[i] = g->region.x + fsc_bin_start(first + i, g->region.width, g->columns);

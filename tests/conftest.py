@@ -42,6 +42,11 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not (doctor()["devices"] and doctor()["kernels"]):
         pytest.skip("needs an NVIDIA GPU")
+    risky = item.get_closest_marker("gpu") and item.get_closest_marker("poisons")
+    if risky and not os.environ.get("FIELDSCOPE_TEST_POISON"):
+        pytest.skip(
+            "faults a real kernel, which can hang all drawing on the GPU; set FIELDSCOPE_TEST_POISON=1"
+        )
 
 
 def pytest_runtest_logreport(report):

@@ -27,7 +27,7 @@ static fsc_status load(operand *o, failure *why)
 
 static double value_at(const operand *o, int slice, size_t cell)
 {
-    if (o->frame.rgba)
+    if (!o->array.values)
         return o->frame.rgba[4 * cell + (size_t)slice];
     return o->array.values[(size_t)slice * (size_t)o->array.width * (size_t)o->array.height + cell];
 }
@@ -105,35 +105,31 @@ static int compare(const operand *pair, double tolerance, const char *diff_path)
     return over ? EXIT_DIFFERENT : 0;
 }
 
-/* The value of "--name VALUE" or "--name=VALUE" at *index, or NULL. */
-static const char *option_value(int count, char **arguments, int *index, const char *name)
+static bool is_option(const char *argument, const char *name)
 {
-    const char *argument = arguments[*index];
-    const size_t length = strlen(name);
-    if (strncmp(argument, name, length) != 0)
-        return NULL;
-    return argument[length] == '='                   ? argument + length + 1
-           : !argument[length] && *index + 1 < count ? arguments[++*index]
-                                                     : NULL;
+    return strcspn(argument, "=") == strlen(name) && strncmp(argument, name, strlen(name)) == 0;
 }
 
 int command_compare(int count, char **arguments)
 {
     static const char usage[] = "usage: fieldscope compare A B [--tolerance T] [--diff OUT.png]";
     operand pair[2] = {{0}, {0}};
-    const char *diff_path = NULL, *value;
+    const char *diff_path = NULL;
     double tolerance = 0;
     int operands = 0;
     for (int i = 0; i < count; i++) {
-        if ((value = option_value(count, arguments, &i, "--tolerance"))) {
-            if (!parse_number(value, &tolerance) || tolerance < 0)
+        const char *argument = arguments[i], *equals = strchr(argument, '=');
+        const bool is_diff = is_option(argument, "--diff");
+        if ((is_diff || is_option(argument, "--tolerance")) && (equals || i + 1 < count)) {
+            const char *value = equals ? equals + 1 : arguments[++i];
+            if (is_diff)
+                diff_path = value;
+            else if (!parse_number(value, &tolerance) || tolerance < 0)
                 return complain(EXIT_USAGE, "--tolerance '%s': expected a number of 0 or more", value);
-        } else if ((value = option_value(count, arguments, &i, "--diff"))) {
-            diff_path = value;
-        } else if (arguments[i][0] == '-' || operands == 2) {
-            return complain(EXIT_USAGE, "unexpected '%s'; %s", arguments[i], usage);
+        } else if (argument[0] == '-' || operands == 2) {
+            return complain(EXIT_USAGE, "unexpected '%s'; %s", argument, usage);
         } else {
-            pair[operands++].path = arguments[i];
+            pair[operands++].path = argument;
         }
     }
     if (operands != 2)

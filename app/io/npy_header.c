@@ -18,13 +18,14 @@ static bool take(const char **at, const char *token)
 static bool take_string(const char **at, char *out, size_t size)
 {
     take(at, "u"); /* Python 2 */
-    const char quote = take(at, "'") ? '\'' : take(at, "\"") ? '"' : '\0';
+    const int quote = take(at, "'") ? '\'' : take(at, "\"") ? '"' : 0;
     const char *end = quote ? strchr(*at, quote) : NULL;
     if (!end)
         return false;
     text_format(out, size, "%.*s", (int)(end - *at), *at);
     for (char *c = out; *c; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
+        if (!isprint((unsigned char)*c))
+            *c = '?';
     *at = end + 1;
     return true;
 }

@@ -180,7 +180,7 @@ static fsc_status write_while_mapped(lab *l, fsc_vertex *vertices)
 fsc_status lab_transfer(lab *l, fsc_native *out, int *rows)
 {
     viewer *v = l->viewer;
-    fsc_buffer buffer;
+    fsc_buffer buffer = {0};
     size_t bytes;
     void *vertices, *again;
     TRY(choose_buffer(l, &buffer, &bytes));

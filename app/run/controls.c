@@ -72,7 +72,7 @@ static void next_field(run *r)
             strcmp(builtin_fields[count].name, current->name) == 0)
             r->first_builtin = count;
     const int own = r->first_builtin;
-    const int turn = (r->field_turn + 1) % (own >= 0 ? count : count + 1);
+    const int turn = (r->field_turn + 1) % MAX(own >= 0 ? count : count + 1, 1);
     options o = r->options;
     if (o.owns_resume)
         o.resume = NULL;
@@ -82,7 +82,7 @@ static void next_field(run *r)
     if (turn > 0) {
         failure unused;
         options_parse(0, NULL, &o, &unused);
-        o.source = builtin_fields[(own + turn) % count].name;
+        o.source = builtin_fields[own + turn < count ? own + turn : own + turn - count].name;
         memcpy(o.wanted.size, r->options.wanted.size, sizeof o.wanted.size);
         o.boundary = r->options.boundary;
         o.seed = r->options.seed;

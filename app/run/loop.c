@@ -87,7 +87,7 @@ static bool carry_on(run *r, fsc_status status)
             snapshot_write_for_restart(r);
     }
     /* A misuse has been refused and explained; the frame merely lacks its field. */
-    return status == FSC_ERROR_LOST || status == FSC_ERROR_MISUSE || run_fail(r, status, NULL) == FSC_OK;
+    return r->lost || status == FSC_ERROR_MISUSE || run_fail(r, status, NULL) == FSC_OK;
 }
 
 /* A frame that is not `counted` only shows a change, while the field stands still. */
@@ -111,12 +111,16 @@ static bool frame(run *r, long long steps, bool counted)
         lab_before_draw(&r->lab, s->rule ? &s->field : NULL);
     }
     const bool alive = !r->lost;
+    if (!alive && r->frame_limit)
+        return false;
     const fsc_status drawn = run_draw(r, alive, reproducible);
     if (alive && drawn == FSC_OK)
         check_health(r);
     lab_after_draw(&r->lab);
     if (!carry_on(r, drawn))
         return false;
+    if (alive && r->lost)
+        return true;
     v->dirty =
         v->dirty || (r->journal.heard != heard && !lab_any_on(&r->lab)); /* to show what was just diagnosed */
     if ((counted && outputs_frame(r) != FSC_OK) || !carry_on(r, viewer_present(v)))

@@ -147,8 +147,8 @@ void outputs_finish(run *r)
 {
     const options *o = &r->options;
     const float_array state = subject_state(r->subject), shown = subject_shown(r->subject);
-    const bool drew = r->viewer->stage.picture[0] > 0;
-    failure why;
+    const bool drew = r->viewer->stage.picture[0] > 0 && !r->restart;
+    failure why = {""};
     if (r->progress_shown)
         fputs(CLEAR_LINE, stderr);
     if (r->lost && !r->restart && (o->checkpoint || o->dump_field || o->dump_shown || o->dump_vertices))
@@ -166,8 +166,10 @@ void outputs_finish(run *r)
         run_fail(r, npy_write(o->dump_field, &state, &why), &why);
     if (!r->lost && o->dump_shown)
         run_fail(r, npy_write(o->dump_shown, &shown, &why), &why);
-    if (drew && o->dump_frames && !r->numbered_frames)
-        run_fail(r, write_last_frame(r, &why), &why);
+    const fsc_status pictured =
+        drew && o->dump_frames && !r->numbered_frames ? write_last_frame(r, &why) : FSC_OK;
+    /* A GPU that cannot draw after the fault is part of that fault, and has been reported. */
+    run_fail(r, r->lost && !why.text[0] ? FSC_OK : pictured, &why);
     if (!r->lost && o->dump_vertices && r->viewer->mesh.count > 0)
         run_fail(r, write_vertices(r, &why), &why);
     run_fail(r, video_close(&r->video, &why), &why);

@@ -91,7 +91,7 @@ static void mesh_transform(const camera *c, const stage *s, fsc_region region, m
     glm_perspective(FIELD_OF_VIEW, (float)s->picture[0] / (float)s->picture[1], 0.1F * distance, distance + 8,
                     lens);
     /* Centre on the free area, a little high, since perspective enlarges the near corner. */
-    const double lift = 0.5 * cos(glm_rad((float)c->elevation)) * area_side(s, 1) / 4;
+    const double lift = 0.5 * cosf(glm_rad((float)c->elevation)) * area_side(s, 1) / 4;
     glm_translate(shift, (vec3){(float)(2 * area_centre(s, 0) / s->picture[0] - 1),
                                 (float)(1 - 2 * (area_centre(s, 1) - lift) / s->picture[1]), 0});
     glm_mat4_mulN((mat4 *[]){&shift, &lens, &view, &model}, 4, out);
@@ -205,7 +205,7 @@ void camera_pan(camera *c, const stage *s, const double moved[2])
     if (s->mode != FSC_VIEW_FLAT) {
         const double scale = units_per_pixel(s) / units_per_cell(c, s);
         const double turn = glm_rad((float)c->azimuth), right = scale * moved[0];
-        const double near = scale * moved[1] / fmax(sin(glm_rad((float)c->elevation)), 0.3);
+        const double near = scale * moved[1] / fmax(sinf(glm_rad((float)c->elevation)), 0.3);
         cells[0] = right * cos(turn) + near * sin(turn);
         cells[1] = near * cos(turn) - right * sin(turn);
     }

@@ -161,6 +161,9 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     v->stage.relief = v->look.relief;
     hud_margins(v, v->stage.margin);
     const fsc_status written = frame->source ? write_vertices(v, frame) : FSC_OK;
+    /* On some drivers a kernel fault hangs the next draw, so that is left to callers who need one. */
+    if (written == FSC_ERROR_LOST)
+        return written;
     const double middle = os_seconds();
     TRY(draw(v, frame));
     v->times.write = middle - start;

@@ -25,12 +25,13 @@ static uint32_t *strips(uint32_t *out, uint32_t columns, uint32_t rows, unsigned
 
 static uint32_t *lines(uint32_t *out, uint32_t columns, uint32_t rows)
 {
-    for (uint32_t i = 0; i < columns * rows; i++) {
-        if (i % columns + 1 < columns)
-            *out++ = i, *out++ = i + 1;
-        if (i / columns + 1 < rows)
-            *out++ = i, *out++ = i + columns;
-    }
+    for (uint32_t row = 0, i = 0; row < rows; row++)
+        for (uint32_t column = 0; column < columns; column++, i++) {
+            if (column + 1 < columns)
+                *out++ = i, *out++ = i + 1;
+            if (row + 1 < rows)
+                *out++ = i, *out++ = i + columns;
+        }
     return out;
 }
 

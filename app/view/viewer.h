@@ -127,7 +127,7 @@ struct viewer {
 fsc_status viewer_open(viewer **out, const viewer_desc *desc);
 void viewer_close(viewer *v); /* in the contract's order; accepts NULL */
 
-/* Writes the vertices and draws off screen. A failed write still draws, with whatever can be drawn. */
+/* Writes the vertices and draws off screen. Unless CUDA is lost, a failed write still draws what it can. */
 fsc_status viewer_draw(viewer *v, const frame_desc *frame);
 fsc_status viewer_present(viewer *v);             /* and saves the screenshot, if one was asked for */
 fsc_status viewer_read(viewer *v, uint8_t *rgba); /* v->stage.picture is its size */

@@ -88,8 +88,9 @@ bool object_delete(object_kind kind, void *object)
 cu_result begin_call(call_kind kind)
 {
     os_lock(&lock);
-    if (!started && atexit(write_log) == 0 && getenv("DOUBLE_FAIL")) {
-        double_fail(strtol(getenv("DOUBLE_FAIL"), NULL, 10), strchr(getenv("DOUBLE_FAIL"), '+'));
+    const char *plan = started || atexit(write_log) != 0 ? NULL : getenv("DOUBLE_FAIL");
+    if (plan) {
+        double_fail(strtol(plan, NULL, 10), strchr(plan, '+'));
         spare_contexts = true; /* a whole program pushes and pops too often to try each */
     }
     started = true;
