@@ -87,7 +87,8 @@ FSC_API fsc_status fsc_view_status(fsc_view *view, char *message, size_t size);
 /* The path in use: FSC_TRANSFER_ZERO_COPY, FSC_TRANSFER_STAGED or FSC_TRANSFER_HOST. */
 FSC_API fsc_transfer fsc_view_transfer(fsc_view *view);
 
-/* Tears down in order. Accepts NULL. Views that are open at exit or unload are closed then. */
+/* Tears down in order. Accepts NULL. Views that are open at exit or unload are closed then; on Windows the
+ * DLL stays loaded instead. */
 FSC_API void fsc_view_close(fsc_view *view);
 
 /* For foreign-function callers: the same with only scalars and pointers. `message` may be NULL. */
