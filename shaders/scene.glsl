@@ -14,7 +14,8 @@ const vec3 NOT_FINITE = vec3(1.0, 0.0, 1.0);
 // A vertex's place in the colour range, its light, and 1 if it is not finite.
 vec3 shade_of(vec4 vertex)
 {
-    if (!(vertex.w >= 0.0))
+    // Negative or NaN. By its bits, because NVIDIA's compiler assumes that no float is NaN.
+    if (floatBitsToUint(vertex.w) >= 0x7F800000u)
         return vec3(0.5, 1.0, 1.0);
     return vec3(clamp((vertex.z / 16.0 - range.x) * range.y, 0.0, 1.0), vertex.w, 0.0);
 }

@@ -171,7 +171,9 @@ def test_bad_files_are_named(name):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has memory of its own")
-def test_loading_takes_memory_near_the_result():
+def test_loading_takes_memory_near_the_result(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # each thread has memory of its own
+
     def peak(name):
         options = ["--headless", "--compute", "cpu", "--view", "flat", "--resolution", "64x48"]
         # Through a fresh Python, because a child's peak starts from its parent's, and ours is large.

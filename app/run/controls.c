@@ -22,14 +22,14 @@ const help_line controls_help[] = {{".", "one step"},
 bool controls_hear_key(void *user, int key)
 {
     run *r = user;
-    const bool closes_panel = key == KEY_ESCAPE && r->panel;
-    if (key == 'f' || closes_panel) {
-        r->panel = !r->panel;
-        return true;
-    }
+    /* Esc closes the panel, if it will be open by the time that this key's turn comes. */
+    bool panel = r->panel;
+    for (size_t i = 0; i < r->key_count; i++)
+        panel = panel != (r->keys[i] == 'f');
+    key = key == KEY_ESCAPE && panel ? 'f' : key;
     if (r->key_count < COUNT(r->keys))
         r->keys[r->key_count++] = key;
-    return false;
+    return key == 'f';
 }
 
 static void tell(run *r, fsc_status status, const failure *why)
@@ -172,7 +172,9 @@ static void act_on_data(run *r, int key)
 
 static void act(run *r, int key)
 {
-    if (r->panel && (key == KEY_UP || key == KEY_DOWN))
+    if (key == 'f')
+        r->panel = !r->panel;
+    else if (r->panel && (key == KEY_UP || key == KEY_DOWN))
         r->chosen_fault = (r->chosen_fault + (key == KEY_DOWN ? 1 : FAULT_COUNT - 1)) % FAULT_COUNT;
     else if (r->lost)
         r->restart = r->restart || key == 'r';

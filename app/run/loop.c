@@ -149,7 +149,7 @@ static bool in_motion(const run *r)
 static void wait_for_turn(run *r, double last_frame)
 {
     viewer *v = r->viewer;
-    if (!in_motion(r) && !viewer_needs_draw(v))
+    if (!in_motion(r) && !viewer_needs_draw(v) && r->key_count == 0)
         canvas_wait_events(IDLE_SECONDS);
     const double due = last_frame + (r->frame_limit        ? 0
                                      : viewer_minimised(v) ? 4 * SHORTEST_FRAME
