@@ -118,7 +118,10 @@ static float draw_fault_list(const run *r, viewer *v, float top, float bottom)
     float y = top + pad + o->line;
     for (int id = first; id < first + rows; id++) {
         const bool on = r->lab.on[id];
-        const uint32_t colour = on ? INK_ERROR : fault_blocker(r, (rule_id)id) ? INK_OFF : INK_PLAIN;
+        const uint32_t colour = on                               ? INK_ERROR
+                                : !fault_blocker(r, (rule_id)id) ? INK_PLAIN
+                                : id == r->chosen_fault          ? INK_DIM
+                                                                 : INK_OFF;
         char text[64];
         TEXT_SET(text, "%c %-25s%s", id < KEYED_FAULTS ? '1' + id : ' ', fsc_rule_at((size_t)id)->name,
                  on ? "  on" : "");

@@ -134,7 +134,7 @@ static const help_line own_help[] = {{"Space", "pause"},
                                      {"Z", "reset the camera"},
                                      {"V", "next view"},
                                      {"C", "next colour map"},
-                                     {"A", "hold the colour range, or free it"},
+                                     {"A", "hold or free the colour range"},
                                      {"O", "overlay on or off"},
                                      {"S", "save a screenshot"},
                                      {"H", "this help"},
@@ -173,7 +173,7 @@ void hud_draw(viewer *v, const frame_desc *frame)
         draw_colour_bar(v);
         draw_top(v, frame);
         draw_bottom(v, frame);
-        if (v->pointer.on_field && v->pointer.inside && !frame->reproducible)
+        if (v->pointer.on_field && v->pointer.inside && !v->help && !frame->reproducible)
             draw_pointer(v);
     }
     if (frame->decorate)
