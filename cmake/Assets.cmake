@@ -1,16 +1,22 @@
 # Embeds files in the libraries, so that they work from any folder. kernels/assets.h is the interface.
 
 # Sets `variable` to a program that runs on this machine during the build, even when building for another.
-function(fsc_build_tool variable name)
+function(fsc_build_tool variable name main)
   set(includes ${PROJECT_SOURCE_DIR}/interop ${PROJECT_SOURCE_DIR}/interop/include)
+  set(helpers ${PROJECT_SOURCE_DIR}/interop/support.c ${ARGN})
   if(CMAKE_CROSSCOMPILING)
     set(tool ${PROJECT_BINARY_DIR}/${name})
     list(TRANSFORM includes PREPEND -I)
-    add_custom_command(OUTPUT ${tool} COMMAND cc -O1 ${includes} ${ARGN} -lm -o ${tool} DEPENDS ${ARGN} VERBATIM)
+    add_custom_command(OUTPUT ${tool} COMMAND cc -O1 ${includes} ${main} ${helpers} -lm -o ${tool}
+                       DEPENDS ${main} ${helpers} VERBATIM)
     set(${variable} ${tool} PARENT_SCOPE)
   else()
-    add_executable(${name} ${ARGN})
-    target_include_directories(${name} PRIVATE ${includes})
+    # The product compiles the helpers too, and clang-tidy stumbles on a file that is listed twice.
+    add_library(${name}-helpers OBJECT ${helpers})
+    set_target_properties(${name}-helpers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_include_directories(${name}-helpers PUBLIC ${includes})
+    add_executable(${name} ${main})
+    target_link_libraries(${name} PRIVATE ${name}-helpers)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
     set(${variable} ${name} PARENT_SCOPE)
   endif()
@@ -18,7 +24,7 @@ endfunction()
 
 fsc_build_tool(FSC_EMBED fsc-embed ${PROJECT_SOURCE_DIR}/cmake/embed.c)
 fsc_build_tool(FSC_TRANSLATE fsc-translate ${PROJECT_SOURCE_DIR}/kernels/translate_main.c
-               ${PROJECT_SOURCE_DIR}/kernels/translate.c ${PROJECT_SOURCE_DIR}/interop/support.c)
+               ${PROJECT_SOURCE_DIR}/kernels/translate.c)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})

@@ -14,6 +14,7 @@
 __declspec(dllexport) DWORD NvOptimusEnablement = 1;
 
 /* With the toolkit's cuda.h and cuda.lib these would be plain calls. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `types` is a parameter list
 #define CU(name, types) ((int(*) types)(void (*)(void))GetProcAddress(GetModuleHandleA("nvcuda.dll"), #name))
 
 /* Direct3D 9 shares only with a CUDA context made for the device, which is left current. NULL without CUDA.

@@ -27,8 +27,9 @@ static fsc_status load(operand *o, failure *why)
 
 static double value_at(const operand *o, int slice, size_t cell)
 {
-    if (!o->array.values)
+    if (o->frame.rgba)
         return o->frame.rgba[4 * cell + (size_t)slice];
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a loaded operand has one or the other
     return o->array.values[(size_t)slice * (size_t)o->array.width * (size_t)o->array.height + cell];
 }
 
