@@ -116,9 +116,13 @@ def test_windows_skip_frames_hold_and_close(display):
 import fieldscope, numpy
 array = numpy.arange(12.0).reshape(3, 4)
 view = fieldscope.View("first", view="flat", hud=False, resolution=(200, 150))
-assert view.show(array)
-drawn = view.frame()
-assert view.show(-array) and (view.frame() == drawn).all(), "no frame was due"
+class Counted:
+    reads = 0
+    def __array__(self, dtype=None, copy=None):
+        Counted.reads += 1
+        return array
+assert all(view.show(Counted()) for _ in range(2000))
+assert 1 <= Counted.reads < 200, "most calls should find no frame due"
 view.hold(array)
 assert view.show(array) is False
 print("closed")
