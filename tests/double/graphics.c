@@ -167,7 +167,8 @@ EXPORT cu_result cuD3D9CtxCreate_v2(cu_context *context, int *ordinal, unsigned 
                                     IDirect3DDevice9 *device)
 {
     (void)ordinal, (void)flags;
-    IDirect3DDevice9_AddRef(bound_device = device);
+    bound_device = device;
+    IDirect3DDevice9_AddRef(device);
     return cuCtxPushCurrent_v2(*context = bound_context = object_new(MADE_CONTEXT, 1));
 }
 
