@@ -70,9 +70,8 @@ static fsc_status fetch_totals(const sampler *s, fsc_totals *out)
 
 static fsc_status gather_on_gpu(const sampler *s, const source *from, fsc_gather g)
 {
-    /* Eight lanes read a whole 32-byte sector, and keep the reduction among them short. */
-    const int cells = g.region.width / g.columns, most = cells >= 256 ? 32 : 8;
-    for (g.lanes = 1; 2 * g.lanes <= MIN(cells, most);)
+    /* Lanes side by side read whole lines of memory; with fewer, each line would be fetched twice. */
+    for (g.lanes = 1; 2 * g.lanes <= MIN(g.region.width / g.columns, 32);)
         g.lanes *= 2;
     launch_shape shape = shape_for_items((size_t)g.columns * (size_t)g.lanes);
     const unsigned wanted = 32U * (unsigned)s->compute->device->multiprocessors / shape.grid[0];

@@ -171,9 +171,7 @@ def test_bad_files_are_named(name):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has memory of its own")
-def test_loading_takes_memory_near_the_result(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # each thread has memory of its own
-
+def test_loading_takes_memory_near_the_result():
     def peak(name):
         options = ["--headless", "--compute", "cpu", "--view", "flat", "--resolution", "64x48"]
         # Through a fresh Python, because a child's peak starts from its parent's, and ours is large.
@@ -184,5 +182,7 @@ def test_loading_takes_memory_near_the_result(monkeypatch):
             subprocess.check_output([sys.executable, "-c", measure, *command(), name, *options])
         )
 
-    np.savez_compressed("large.npz", np.asfortranarray(np.ones((5000, 5000), ">f8")))
-    assert 0.9e8 < peak("large.npz") - peak(saved([[1.0]])) < 1.2e8
+    # Both are large enough to start every thread, whose memory does not depend on the file.
+    for name, rows in (("small.npz", 2000), ("large.npz", 7000)):
+        np.savez_compressed(name, np.asfortranarray(np.ones((rows, 5000), ">f8")))
+    assert 0.9e8 < peak("large.npz") - peak("small.npz") < 1.2e8

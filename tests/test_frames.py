@@ -100,9 +100,9 @@ def test_opengl_on_windows(view):
 
 @pytest.mark.parametrize("path", PATHS)
 def test_a_frame_is_one_map_and_one_unmap(path):
-    report = run("heat", "--size", "40x30", "--frames", 50, "--steps-per-frame", 3, path=path).report
-    assert report["calls"] == {"register": 1, "map": 50, "unmap": 50, "unregister": 1}
-    assert (report["frames"], report["steps"], report["diagnostics"]) == (50, 150, [])
+    report = run("heat", "--size", "40x30", "--frames", 1000, "--steps-per-frame", 3, path=path).report
+    assert report["calls"] == {"register": 1, "map": 1000, "unmap": 1000, "unregister": 1}
+    assert (report["frames"], report["steps"], report["diagnostics"]) == (1000, 3000, [])
     assert (report["transfer"], report["compute"]) == (transfer_of(path), "cpu" if path == "cpu" else "cuda")
     assert report["graphics"] == ("d3d11" if WINE else "gl")
     assert report["ms"]["frame"] >= report["ms"]["draw"] > 0

@@ -18,6 +18,7 @@ typedef struct {
 static fsc_status our_frame(void *context)
 {
     drawing *d = context;
+    TRY(viewer_map_ahead(d->viewer));
     TRY(field_advance(d->field, 1));
     TRY(compute_wait(d->field->compute));
     const source shown = source_of_field(d->field);

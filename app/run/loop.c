@@ -12,6 +12,11 @@ static long long steps_at_a_time(const field *f)
     return steps >= 24 ? 24 * (long long)fmin(steps / 24, 4000) : MAX(f->depth, 1);
 }
 
+static bool through_lab(const run *r)
+{
+    return lab_any_on(&r->lab) || r->lab.native_bytes;
+}
+
 static fsc_status advance(run *r, long long steps)
 {
     field *f = &r->subject->field;
@@ -23,6 +28,16 @@ static fsc_status advance(run *r, long long steps)
         r->journal.steps += now;
     }
     return FSC_OK;
+}
+
+static fsc_status begin_frame(run *r, long long steps)
+{
+    if (!through_lab(r))
+        TRY(viewer_map_ahead(r->viewer));
+    const fsc_status status = advance(r, steps);
+    if (status != FSC_OK)
+        viewer_unmap(r->viewer);
+    return status;
 }
 
 static fsc_status transfer_through_lab(void *user, viewer *v, fsc_native *out, int *rows)
@@ -65,14 +80,13 @@ fsc_status run_draw(run *r, bool with_source, bool reproducible)
     char subtitle[160];
     describe(r, subtitle, sizeof subtitle);
     const source shown = subject_source(r->subject);
-    const bool through_lab = lab_any_on(&r->lab) || r->lab.native_bytes;
     r->reproducible = reproducible;
     const frame_desc frame = {.source = with_source ? &shown : NULL,
                               .title = r->subject->name,
                               .subtitle = subtitle,
                               .reproducible = reproducible,
                               .help = controls_help,
-                              .transfer = through_lab ? transfer_through_lab : NULL,
+                              .transfer = through_lab(r) ? transfer_through_lab : NULL,
                               .decorate = panels_draw,
                               .user = r};
     return viewer_draw(r->viewer, &frame);
@@ -101,7 +115,7 @@ static bool frame(run *r, long long steps, bool counted)
     for (rule_id fault = 0; counted && fault < FAULT_COUNT; fault++)
         if (r->options.inject_at[fault] == r->journal.frame && fault_switch(r, fault, true) != FSC_OK)
             return false;
-    if (!r->lost && !carry_on(r, advance(r, steps)))
+    if (!r->lost && !carry_on(r, begin_frame(r, steps)))
         return false;
     v->times.step = steps ? os_seconds() - start : 0;
 

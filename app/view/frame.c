@@ -29,13 +29,39 @@ fsc_status viewer_write(viewer *v, void *vertices, int first, int count)
     return sampler_write(&v->sampler, part);
 }
 
-fsc_status viewer_transfer(viewer *v, fsc_native *out)
+static fsc_status map(viewer *v, size_t vertex_count)
 {
     void *vertices;
-    TRY(fsc_buffer_use(v->io, v->buffer, (size_t)v->mesh.count * sizeof(fsc_vertex)));
+    if (v->mapped)
+        return FSC_OK;
+    TRY(fsc_buffer_use(v->io, v->buffer, vertex_count * sizeof(fsc_vertex)));
     TRY(fsc_buffer_map(v->io, v->buffer, v->compute.stream, &vertices));
-    const fsc_status written = viewer_write(v, vertices, 0, v->mesh.count);
-    TRY(fsc_buffer_unmap(v->io, v->buffer));
+    v->mapped = vertices;
+    return FSC_OK;
+}
+
+fsc_status viewer_map_ahead(viewer *v)
+{
+    /* Copies and deep checks need the number of vertices, which is not known yet. */
+    if (v->info.transfer != FSC_TRANSFER_ZERO_COPY || v->info.checks == FSC_CHECKS_DEEP)
+        return FSC_OK;
+    v->rows_drawn = 0; /* the map discards the last frame's vertices */
+    return map(v, v->sampler.capacity);
+}
+
+fsc_status viewer_unmap(viewer *v)
+{
+    if (!v->mapped)
+        return FSC_OK;
+    v->mapped = NULL;
+    return fsc_buffer_unmap(v->io, v->buffer);
+}
+
+fsc_status viewer_transfer(viewer *v, fsc_native *out)
+{
+    TRY(map(v, (size_t)v->mesh.count));
+    const fsc_status written = viewer_write(v, v->mapped, 0, v->mesh.count);
+    TRY(viewer_unmap(v));
     TRY(written);
     return fsc_buffer_for_draw(v->io, v->buffer, out);
 }
@@ -154,13 +180,16 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     const double start = os_seconds();
     v->dirty = false;
     viewer_measure(v);
-    if (!overlay_begin(&v->overlay, v->width, v->height, v->scale))
+    if (!overlay_begin(&v->overlay, v->width, v->height, v->scale)) {
+        viewer_unmap(v);
         return out_of_memory(v, "the overlay");
+    }
     v->stage.picture[0] = v->width;
     v->stage.picture[1] = v->height;
     v->stage.relief = v->look.relief;
     hud_margins(v, v->stage.margin);
     const fsc_status written = frame->source ? write_vertices(v, frame) : FSC_OK;
+    viewer_unmap(v); /* still mapped only if the frame failed before its vertices */
     /* On some drivers a kernel fault hangs the next draw, so that is left to callers who need one. */
     if (written == FSC_ERROR_LOST)
         return written;

@@ -111,6 +111,7 @@ static void close_path(viewer *v)
     if (!v->io)
         return;
     event(v, "finish");
+    viewer_unmap(v);
     compute_close(&v->compute);
     sampler_close(&v->sampler);
     fsc_buffer_release(v->io, v->buffer);

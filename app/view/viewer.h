@@ -93,6 +93,7 @@ struct viewer {
     compute compute;
     sampler sampler;
     fsc_buffer buffer;
+    void *mapped; /* NULL while the renderer has the buffer */
     int detail;
 
     look look;
@@ -134,6 +135,12 @@ fsc_status viewer_read(viewer *v, uint8_t *rgba); /* v->stage.picture is its siz
 fsc_status viewer_save(viewer *v, const char *path);
 fsc_status viewer_locate_pointer(viewer *v); /* sets v->pointer's place in the field */
 void viewer_count_frame(viewer *v);          /* folds v->times into the overlay's figures */
+
+/* A map needs a turn of the graphics context on the GPU. Right after a draw that context is still loaded, so
+ * mapping before a frame's first kernel saves two context switches. Follow it with a viewer_draw that has no
+ * `transfer`, or give the frame up with viewer_unmap. */
+fsc_status viewer_map_ahead(viewer *v);
+fsc_status viewer_unmap(viewer *v); /* if it is mapped */
 
 /* The heart of a frame: map, write, unmap. */
 fsc_status viewer_transfer(viewer *v, fsc_native *out);
