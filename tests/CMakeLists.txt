@@ -18,6 +18,15 @@ else()
   set_target_properties(driver-double PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
   target_link_options(driver-double PRIVATE -Wl,-Bsymbolic)
   set(with_double LD_LIBRARY_PATH=${double_folder})
+
+  # driver-behind is empty: it only gives the relay a dependency of that name.
+  file(CONFIGURE OUTPUT empty.c CONTENT "typedef int nothing;\n")
+  add_library(driver-behind SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+  add_library(driver-relay SHARED double/relay.c)
+  target_include_directories(driver-relay PRIVATE ${PROJECT_SOURCE_DIR}/app)
+  target_link_libraries(driver-relay PRIVATE fsc_kernels fsc_interop -Wl,--no-as-needed driver-behind)
+  set_target_properties(driver-relay PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 SKIP_BUILD_RPATH ON
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/relay)
 endif()
 
 add_library(rig STATIC support/rig.c $<$<BOOL:${WIN32}>:${PROJECT_SOURCE_DIR}/app/cli/doctor_d3d9.c>)

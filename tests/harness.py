@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,10 +26,17 @@ PATH_OPTIONS = {
     "double-staged": ["--transfer", "staged"],
     "gpu": ["--transfer", "zero-copy"],
     "gpu-staged": ["--transfer", "staged"],
+    "gpu-relay": ["--transfer", "zero-copy"],
     "auto": [],
     "double-auto": [],
 }
 GPU = pytest.param("gpu", marks=pytest.mark.gpu)
+# "gpu-relay" is a real GPU behind tests/double/relay.c, which only plays the wild write.
+WILD_WRITE_PATHS = [
+    "double",
+    pytest.param("gpu-relay", marks=pytest.mark.gpu),
+    pytest.param("gpu", marks=[pytest.mark.gpu, pytest.mark.poisons]),
+]
 ENGINES = ["cpu", GPU]
 PATHS = ["cpu", "double", "double-staged", GPU, pytest.param("gpu-staged", marks=pytest.mark.gpu)]
 FIELDS = ["ripple", "heat", "wave", "gray-scott", "cavity", "cylinder"]
@@ -54,14 +62,30 @@ def doctor():
     return json.loads(done.stdout)
 
 
+@functools.cache
+def driver_file():
+    probe = "import ctypes;ctypes.CDLL('libcuda.so.1');print(open('/proc/self/maps').read())"
+    mapped = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    return next(word for word in mapped if "/libcuda.so" in word)
+
+
+def relay_folders():
+    link = Path("libdriver-behind.so")
+    assert (BUILD / "relay" / "libcuda.so.1").exists()  # or the write would be real
+    if not link.exists():
+        link.symlink_to(driver_file())
+    return [str(BUILD / "relay"), str(Path.cwd())]
+
+
 def environment(path="cpu", **more):
     """A value of None removes the variable."""
     variables = dict(os.environ)
-    if path.startswith("double"):
-        if not doctor()["kernels"]:
-            pytest.skip("this build has no CUDA kernels for the double to play")
+    if path.startswith("double") and not doctor()["kernels"]:
+        pytest.skip("this build has no CUDA kernels for the double to play")
+    if path.startswith("double") or path == "gpu-relay":
+        folders = relay_folders() if path == "gpu-relay" else [str(BUILD / "double")]
         name = "WINEPATH" if WINE else "LD_LIBRARY_PATH"
-        variables[name] = os.pathsep.join(filter(None, [str(BUILD / "double"), variables.get(name)]))
+        variables[name] = os.pathsep.join(filter(None, [*folders, variables.get(name)]))
     variables.update(more)
     return {name: str(value) for name, value in variables.items() if value is not None}
 

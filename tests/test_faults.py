@@ -15,6 +15,7 @@ from harness import (
     NOT_FINITE,
     PATHS,
     ROOT,
+    WILD_WRITE_PATHS,
     WINE,
     assert_one_message,
     assert_ordered_teardown,
@@ -44,6 +45,11 @@ def test_each_fault_gives_exactly_its_own_rule(path, fault):
     assert first["message"] in result.err or fault == "register-every-frame"
     assert re.search(r"\.c:\d+$|\.field$", first["where"])
     assert_ordered_teardown(result.report)
+
+
+@pytest.mark.gpu
+def test_a_played_illegal_address_on_a_real_gpu():
+    test_each_fault_gives_exactly_its_own_rule("gpu-relay", "illegal-address")
 
 
 @pytest.mark.parametrize("size", ["1x1", "5000x1"])
@@ -136,8 +142,7 @@ def test_it_is_the_environment_that_turns_deep_checks_on(name):
     assert mistake(name, "cpu", checks="basic")[0] == set()
 
 
-@pytest.mark.poisons
-@pytest.mark.parametrize("path", ["double", GPU])
+@pytest.mark.parametrize("path", WILD_WRITE_PATHS)
 def test_an_asynchronous_error_is_blamed_honestly(path):
     basic = mistake("illegal-address", path, checks="basic")[1]
     assert all(
@@ -187,7 +192,7 @@ def test_the_program_survives_any_driver_call_failing(for_good):
     calls = attempt(0)[1]
     assert calls > 50
     for failing in range(1, calls + 1):
-        result, _, left = attempt(failing)
+        result, _, left, _ = attempt(failing)
         assert result.status in (0, 3, 4), (failing, result.err)
         assert result.rules, failing
         assert left == 0, (failing, result.err)

@@ -109,6 +109,16 @@ def test_a_frame_is_one_map_and_one_unmap(path):
     assert_ordered_teardown(report)
 
 
+def test_the_map_comes_before_the_kernels_of_a_frame():
+    """A kernel before the map costs two more switches between CUDA and graphics."""
+
+    def launches_while_unmapped(frames):
+        run("heat", "--size", "40x30", "--frames", frames, path="double", env={"DOUBLE_LOG": "log"})
+        return int(Path("log").read_text().split()[2])
+
+    assert launches_while_unmapped(9) == launches_while_unmapped(1) > 0
+
+
 @pytest.mark.parametrize("path", PATHS)
 def test_flat_is_square_unblended_cells_with_row_zero_on_top(path):
     cells = np.arange(12.0).reshape(3, 4) * 20

@@ -15,6 +15,7 @@ from harness import (
     ENGINES,
     FAULTS,
     GPU,
+    WILD_WRITE_PATHS,
     WINE,
     assert_ordered_teardown,
     count_colour,
@@ -202,8 +203,7 @@ def test_every_fault_toggles_on_and_off(display, path):
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("path", ["double", GPU])
-@pytest.mark.poisons
+@pytest.mark.parametrize("path", WILD_WRITE_PATHS)
 def test_restart_after_cuda_is_poisoned(display, path):
     options = ["wave", *STILL, "--no-hud", "--checkpoint", "c.npz"]
     with Window.of_program(*options, path=path, display=display) as window:

@@ -15,7 +15,7 @@ static struct {
     size_t bytes;
     object_kind kind;
 } objects[1024];
-static long live, retained, calls, fail_at;
+static long live, retained, calls, fail_at, mapped, launches_unmapped;
 static bool fail_for_good, spare_contexts, started, faulting, poisoned;
 static double busy_until;
 static struct CUctx_st {
@@ -45,7 +45,7 @@ static void write_log(void)
 {
     FILE *log = getenv("DOUBLE_LOG") ? fopen(getenv("DOUBLE_LOG"), "w") : NULL;
     if (log) {
-        fprintf(log, "%ld %ld\n", calls, double_live());
+        fprintf(log, "%ld %ld %ld\n", calls, double_live(), launches_unmapped);
         fclose(log);
     }
 }
@@ -120,6 +120,20 @@ void fault_later(void)
 void keep_busy(double seconds)
 {
     busy_until = MAX(busy_until, os_seconds()) + seconds;
+}
+
+void count_mapped(int change)
+{
+    os_lock(&lock);
+    mapped += change;
+    os_unlock(&lock);
+}
+
+void count_launch(void)
+{
+    os_lock(&lock);
+    launches_unmapped += mapped == 0;
+    os_unlock(&lock);
 }
 
 cu_result cuInit(unsigned flags)

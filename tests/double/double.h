@@ -3,7 +3,8 @@
  *
  * DOUBLE_CUDA=old-driver|old-gpu|no-device|unshared|register-fails plays a machine with that problem.
  * DOUBLE_FAIL=N fails the Nth call, and N+ every call from then on.
- * DOUBLE_LOG=FILE gets the number of calls and of objects left, at exit. */
+ * DOUBLE_LOG=FILE gets at exit the number of calls, of objects left, and of launches while nothing was
+ * mapped. */
 #ifndef FSC_DOUBLE_H
 #define FSC_DOUBLE_H
 
@@ -45,6 +46,8 @@ cu_result begin_call(call_kind kind); /* the error that this call must return, o
 bool playing(const char *problem);
 void fault_later(void); /* the next wait poisons the process */
 void keep_busy(double seconds);
+void count_mapped(int change);
+void count_launch(void);
 
 #define BEGIN(kind)                                                                                          \
     do {                                                                                                     \

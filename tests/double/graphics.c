@@ -103,6 +103,7 @@ static cu_result change_hands(unsigned count, cu_resource *resources, bool to_cu
         const graphics_api *api = r->graphics->api;
         size_t bytes;
         r->mapped = to_cuda;
+        count_mapped(to_cuda ? 1 : -1);
         /* Like the driver, it says nothing when the buffer is gone. */
         if (api->inspect(r->graphics, &r->buffer, &bytes) != NATIVE_INTACT)
             continue;

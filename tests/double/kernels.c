@@ -165,6 +165,7 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
     if (!grid_x || !grid_y || !grid_z || grid_y > 65535 || block_x * block_y * block_z - 1 >= 1024 ||
         shared > 48 << 10)
         return CUE_INVALID_VALUE;
+    count_launch();
     const rule *r = &function->module->rule;
     return r->cpu ? run_field_kernel(r, function->name, arguments)
                   : run_faulty_kernel(function->name, block_x, arguments);
