@@ -11,7 +11,7 @@ add_library(fsc_view STATIC
 if(WIN32)
   target_sources(fsc_view PRIVATE view/d3d11_pipeline.c view/renderer_d3d11.c)
 else()
-  target_sources(fsc_view PRIVATE view/canvas_egl.c)
+  target_sources(fsc_view PRIVATE view/canvas_egl.c view/canvas_x11.c)
 endif()
 target_include_directories(fsc_view SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 target_link_libraries(fsc_view PUBLIC fsc_io PkgConfig::glfw ${FSC_GLEW} ${FSC_GRAPHICS_LIBRARIES})

@@ -185,4 +185,5 @@ def test_loading_takes_memory_near_the_result():
     # Both are large enough to start every thread, whose memory does not depend on the file.
     for name, rows in (("small.npz", 2000), ("large.npz", 7000)):
         np.savez_compressed(name, np.asfortranarray(np.ones((rows, 5000), ">f8")))
+    peak("small.npz")  # the first run compiles the shaders, and later ones find them in the driver's cache
     assert 0.9e8 < peak("large.npz") - peak("small.npz") < 1.2e8

@@ -18,6 +18,7 @@ from harness import (
     WILD_WRITE_PATHS,
     WINE,
     assert_ordered_teardown,
+    call,
     count_colour,
     frame,
     read_png,
@@ -286,6 +287,19 @@ def test_minimising_and_the_close_button(own_display):
                 assert_ordered_teardown(window.finish())
         finally:
             manager.terminate()
+
+
+@pytest.mark.skipif(not shutil.which("openbox"), reason="needs a window manager")
+def test_a_window_opens_after_the_window_manager_has_died(own_display):
+    env = {**os.environ, "DISPLAY": own_display}
+    with subprocess.Popen(["openbox"], env=env, stderr=subprocess.DEVNULL) as manager:
+        try:
+            ask = ["xdotool", "get_num_desktops"]
+            wait_for(lambda: subprocess.run(ask, env=env, capture_output=True).returncode == 0, "openbox")
+        finally:
+            manager.kill()
+    result = call("heat", *STILL, "--frames", 1, path="cpu", env=env)
+    assert all(line.startswith("fieldscope: ") for line in result.err.splitlines())
 
 
 @pytest.mark.skipif(not shutil.which("xrdb"), reason="needs xrdb")

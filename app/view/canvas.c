@@ -14,14 +14,23 @@ static fsc_status glfw_failed(failure *why, const char *what)
                 reason ? reason : "no reason given");
 }
 
+static bool start_glfw(void)
+{
+    /* GLFW is never terminated, since the host may use it too; so it must not be unloaded either. */
+    os_library_pin((os_function)glfwInit);
+#ifdef _WIN32
+    return glfwInit();
+#else
+    return x11_start_glfw();
+#endif
+}
+
 static fsc_status open_window(canvas *c, const canvas_desc *desc, failure *why)
 {
     if (!os_has_display())
         return FAIL(why, FSC_ERROR_UNAVAILABLE,
                     "there is no display (DISPLAY is not set); a headless run needs none");
-    /* GLFW is never terminated, since the host may use it too; so it must not be unloaded either. */
-    os_library_pin((os_function)glfwInit);
-    if (!glfwInit())
+    if (!start_glfw())
         return glfw_failed(why, "cannot reach the display");
     glfwDefaultWindowHints();
     glfwWindowHint(GLFW_CLIENT_API, desc->gl ? GLFW_OPENGL_API : GLFW_NO_API);
@@ -136,5 +145,5 @@ void canvas_hide(const canvas *c)
 
 bool canvas_has_display(void)
 {
-    return os_has_display() && glfwInit();
+    return os_has_display() && start_glfw();
 }

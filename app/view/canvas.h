@@ -39,6 +39,9 @@ size_t canvas_screen_pixels(const canvas *c); /* of the largest monitor; 0 when 
 void canvas_wait_events(double seconds);
 void canvas_wake(void); /* from any thread */
 
+/* canvas_x11.c */
+bool x11_start_glfw(void);
+
 /* canvas_egl.c */
 fsc_status egl_open(canvas *c, failure *why);
 void egl_close(canvas *c);
