@@ -1,6 +1,6 @@
 add_library(fsc_kernels STATIC
-  cache.c compiler_cc.c compiler_log.c compiler_nvrtc.c compute.c cpu_level.c field.c field_cpu.c field_cuda.c rule.c
-  sampler.c sampler_cpu.c tiling.c translate.c)
+  cache.c compiler_cc.c compiler_log.c compiler_nvrtc.c compute.c cpu_level.c field.c field_cpu.c field_cuda.c guard.c
+  rule.c sampler.c sampler_cpu.c tiling.c translate.c)
 foreach(flags FSC_RULE_FLAGS FSC_RULE_FLAGS_avx2 FSC_RULE_FLAGS_avx512)
   list(JOIN ${flags} " " text)
   string(TOUPPER ${flags} macro)

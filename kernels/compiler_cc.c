@@ -114,6 +114,8 @@ fsc_status compile_for_cpu(rule *r, failure *why)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "%s compiled, but %s does not load: does it call a function that it never defines?",
                     r->path, path);
+    if (!(r->guard = calloc(1, sizeof *r->guard)))
+        return FAIL(why, FSC_ERROR_MEMORY, "no memory is left to load %s", r->path);
     r->cpu = ((const fsc_cpu_rule *(*)(void))entry)();
     return FSC_OK;
 }

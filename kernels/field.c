@@ -96,8 +96,8 @@ fsc_status field_advance(field *f, long long steps)
         int done = 0;
         if (f->compute->device)
             TRY(field_cuda_pass(f, steps, &done));
-        else
-            done = field_cpu_pass(f, steps);
+        else if ((done = field_cpu_pass(f, steps)) == 0 && (done = field_cpu_pass(f, 1)) == 0)
+            return FSC_ERROR_ARGUMENT;
         swap(f);
         f->pass.step += done;
         steps -= done;
@@ -127,7 +127,7 @@ fsc_status field_paint(field *f, const double from[2], const double to[2], doubl
     if (f->compute->device)
         return compute_launch(f->compute, f->code.brush, shape_for_cells(extent[0], extent[1]), &in_place,
                               &stroke);
-    f->rule->cpu->brush(&in_place, &stroke);
+    field_cpu_paint(f->rule, &in_place, &stroke);
     return FSC_OK;
 }
 

@@ -48,6 +48,7 @@ fsc_status field_use_rule(field *f, const rule *r);
 
 /* These are asynchronous on the GPU. */
 fsc_status field_reset(field *f);
+/* FSC_ERROR_ARGUMENT, with nothing reported, if the rule crashed; the state is that of the step before. */
 fsc_status field_advance(field *f, long long steps);
 /* Paints along a segment, in cells. Without a BRUSH block, the first channel moves toward `ink`. */
 fsc_status field_paint(field *f, const double from[2], const double to[2], double radius, float ink);
@@ -65,7 +66,10 @@ fsc_status field_cuda_pass(field *f, long long most, int *done);
 fsc_tiling tiling_plan(const fsc_pass *pass, int channels, int depth, int resident);
 
 fsc_status field_cpu_prepare(field *f);
-int field_cpu_pass(field *f, long long most);
+int field_cpu_pass(field *f, long long most); /* the steps done; 0 if the rule crashed */
+/* `sweep` is the rule's init or show. Where it crashes, the cells are NaN. */
+void field_cpu_sweep(const field *f, void (*sweep)(const fsc_pass *, const fsc_span *), const fsc_span *span);
+void field_cpu_paint(const rule *r, const fsc_pass *pass, const fsc_stroke *stroke);
 void field_cpu_fill(const field *f, void (*sweep)(const fsc_pass *, const fsc_span *));
 fsc_span field_cpu_span(const fsc_pass *pass, int y, int first, int count, float *out);
 

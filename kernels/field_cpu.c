@@ -2,6 +2,7 @@
  * step between in a ring that stays in its cache. */
 #include "field.h"
 
+#include <math.h>
 #include <omp.h>
 
 #if defined(__x86_64__) || defined(_M_X64)
@@ -60,14 +61,54 @@ fsc_span field_cpu_span(const fsc_pass *pass, int y, int first, int count, float
     return span;
 }
 
+typedef struct {
+    void (*sweep)(const fsc_pass *, const fsc_span *);
+    const fsc_pass *pass;
+    const fsc_span *span;
+} sweep_call;
+
+static void call_sweep(const void *argument)
+{
+    const sweep_call *call = argument;
+    call->sweep(call->pass, call->span);
+}
+
+void field_cpu_sweep(const field *f, void (*sweep)(const fsc_pass *, const fsc_span *), const fsc_span *span)
+{
+    const rule *r = f->rule;
+    const bool showing = sweep == r->cpu->show;
+    if (guard_run(r->guard, showing ? "SHOW" : "INIT", call_sweep, &(sweep_call){sweep, &f->pass, span}))
+        return;
+    for (int plane = 0; plane < (showing ? 1 : r->info.channel_count); plane++)
+        for (int i = 0; i < span->count; i++)
+            span->out[plane * span->out_plane + i] = NAN;
+}
+
 void field_cpu_fill(const field *f, void (*sweep)(const fsc_pass *, const fsc_span *))
 {
     const fsc_pass *p = &f->pass;
 #pragma omp parallel for num_threads(f->threads)
     for (int y = 0; y < p->height; y++) {
         const fsc_span span = field_cpu_span(p, y, 0, p->width, p->out + y * p->pitch);
-        sweep(p, &span);
+        field_cpu_sweep(f, sweep, &span);
     }
+}
+
+typedef struct {
+    const fsc_cpu_rule *code;
+    const fsc_pass *pass;
+    const fsc_stroke *stroke;
+} brush_call;
+
+static void call_brush(const void *argument)
+{
+    const brush_call *call = argument;
+    call->code->brush(call->pass, call->stroke);
+}
+
+void field_cpu_paint(const rule *r, const fsc_pass *pass, const fsc_stroke *stroke)
+{
+    guard_run(r->guard, "BRUSH", call_brush, &(brush_call){r->cpu, pass, stroke});
 }
 
 /* Rows are numbered on past the edges here, so `row` may be slightly negative. */
@@ -94,8 +135,16 @@ static void step_row(const field *f, float *ring, int level, int depth, int row)
     f->rule->cpu->step(p, &span);
 }
 
-static void step_band(const field *f, int band, int depth)
+typedef struct {
+    const field *field;
+    int band, depth;
+} band_call;
+
+static void step_band(const void *argument)
 {
+    const band_call *call = argument;
+    const field *f = call->field;
+    const int band = call->band, depth = call->depth;
     const fsc_pass *p = &f->pass;
     const int top = (int)((long long)p->height * band / f->threads);
     const int bottom = (int)((long long)p->height * (band + 1) / f->threads);
@@ -108,26 +157,26 @@ static void step_band(const field *f, int band, int depth)
         }
 }
 
-static void run_band(const field *f, int band, int depth)
+static bool run_band(const field *f, int band, int depth)
 {
     /* A decaying field fills with subnormal numbers, which some processors take a hundred times longer over.
      */
     const unsigned before = _mm_getcsr();
     _mm_setcsr(before | FLUSH_SUBNORMALS);
-    step_band(f, band, depth);
+    const bool survived = guard_run(f->rule->guard, "STEP", step_band, &(band_call){f, band, depth});
     _mm_setcsr(before);
+    return survived;
 }
 
 int field_cpu_pass(field *f, long long most)
 {
     const int depth = f->plain_only ? 1 : (int)MIN(most, f->depth);
     /* Even a team of one can cost more to start than a small field takes to step. */
-    if (f->threads == 1) {
-        run_band(f, 0, depth);
-        return depth;
-    }
-#pragma omp parallel for num_threads(f->threads)
+    if (f->threads == 1)
+        return run_band(f, 0, depth) ? depth : 0;
+    int crashed = 0;
+#pragma omp parallel for num_threads(f->threads) reduction(+ : crashed)
     for (int band = 0; band < f->threads; band++)
-        run_band(f, band, depth);
-    return depth;
+        crashed += !run_band(f, band, depth);
+    return crashed ? 0 : depth;
 }

@@ -89,6 +89,7 @@ void rule_close(rule *r)
     for (int part = 0; !r->builtin && part < RULE_PARTS; part++)
         free((void *)r->image[part]);
     os_library_close(r->library);
+    free(r->guard);
     free(r->program);
     free(r->path);
     free(r);

@@ -3,6 +3,7 @@
 #define FSC_RULE_H
 
 #include "driver.h"
+#include "guard.h"
 #include "translate.h"
 
 typedef enum { CPU_BASELINE, CPU_AVX2, CPU_AVX512, CPU_LEVELS } cpu_level;
@@ -28,6 +29,7 @@ typedef struct {
     bool builtin;
     const fsc_cpu_rule *cpu;
     void *library;
+    guard *guard; /* for a file's CPU code; else NULL */
     const void *image[RULE_PARTS];
 } rule;
 

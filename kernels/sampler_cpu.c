@@ -25,7 +25,7 @@ static const float *fetch(const source *from, int x, int y, int count, float *sc
         if (channel >= 0)
             return p->in + channel * p->plane + y * p->pitch + x;
         const fsc_span span = field_cpu_span(p, y, x, count, scratch);
-        from->field->rule->cpu->show(p, &span);
+        field_cpu_sweep(from->field, from->field->rule->cpu->show, &span);
         return scratch;
     }
     const fsc_strided *a = &from->array;

@@ -196,6 +196,45 @@ static fsc_status read_block(scanner *s, const char *word, bool *seen)
     return FSC_OK;
 }
 
+/* What follows the next character if that is `wanted`, or else NULL. */
+static const char *past(const char *at, char wanted)
+{
+    at += strspn(at, " \t\n");
+    return *at == wanted ? at + 1 : NULL;
+}
+
+/* These two put plain mistakes into plain words. The macros themselves catch the same in any disguise. */
+static fsc_status check_laplacian(scanner *s)
+{
+    const char *at = past(s->at, '(');
+    if (!at)
+        return FSC_OK;
+    at += strspn(at, " \t\n");
+    while (in_word(*at))
+        at++;
+    at += strspn(at, " \t\n");
+    if (*at == ')' || *at == '#' || *at == '\\' || (at[0] == '/' && (at[1] == '*' || at[1] == '/')))
+        return FSC_OK;
+    return refuse(s,
+                  "LAP takes the name of one channel. For an expression, write the sum out with AT, or keep "
+                  "the expression in a channel of its own");
+}
+
+static fsc_status check_offsets(scanner *s)
+{
+    const char *at = past(s->at, '(');
+    for (int i = 0; i < 2 && at; i++) {
+        char *end;
+        const double offset = strtod(at, &end);
+        if (end != at && isfinite(offset) && past(end, i ? ')' : ',') && offset != -1 && offset != 0 &&
+            offset != 1)
+            return refuse(s, "AT reaches only the 3x3 neighbourhood, so its offsets are -1, 0 or 1, not %g",
+                          offset);
+        at = past(at + strcspn(at, ",()"), ',');
+    }
+    return FSC_OK;
+}
+
 static fsc_status read_word(scanner *s)
 {
     char word[16];
@@ -203,6 +242,10 @@ static fsc_status read_word(scanner *s)
     while (in_word(*s->at))
         keep(s);
     TEXT_SET(word, "%.*s", (int)(s->at - start), start);
+    if (strcmp(word, "LAP") == 0)
+        return check_laplacian(s);
+    if (strcmp(word, "AT") == 0)
+        return check_offsets(s);
     if (s->depth > 0)
         return FSC_OK;
     if (strcmp(word, "CHANNELS") == 0)

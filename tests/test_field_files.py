@@ -6,7 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ENGINES, FIELDS, GPU, ROOT, assert_one_message, call, run, saved, shown, state
+from harness import (
+    ENGINES,
+    FIELDS,
+    GPU,
+    ROOT,
+    assert_one_message,
+    assert_ordered_teardown,
+    call,
+    run,
+    saved,
+    shown,
+    state,
+)
 
 EVERYTHING = ROOT / "tests" / "fields" / "everything.field"
 MINIMAL = "CHANNELS(u)\nSTEP {\n    next.u = u + 1;\n}\n"
@@ -122,6 +134,9 @@ def test_files_as_editors_save_them(path):
         (MINIMAL + "/* open", 5, "never closed"),
         ("CHANNELS(u)\nSTEP {\n", 2, "never closed"),
         (MINIMAL + '#include "x.h"', 5, "#include"),
+        ("CHANNELS(u)\nSTEP { next.u = LAP(u * u); }", 2, "one channel"),
+        ("CHANNELS(u)\nSTEP { next.u = AT(2, 0).u; }", 2, "not 2"),
+        ("CHANNELS(u)\nSTEP { next.u = AT(x % 2, -0.5).u; }", 2, "not -0.5"),
         (MINIMAL + "DEFAULT(view, top)", 5, "surface"),
         (MINIMAL + "DEFAULT(show, w)", 5, "channel"),
     ],
@@ -145,6 +160,47 @@ def test_compile_errors_name_the_users_file_and_line(path, body, words):
     result = run(source, path=path, status=2)
     assert result.err.startswith("fieldscope: my rüle.field:4: error:")
     assert words in result.err.split("error:")[1]
+
+
+@pytest.mark.parametrize("path", ["cpu", "double", GPU])
+@pytest.mark.parametrize("body", ["next.u = CURVE(u + u);", "next.u = AT(u, 0).u;"])
+def test_misused_neighbours_never_compile(path, body):
+    source = written(f"CHANNELS(u)\n#define CURVE(a) LAP(a)\nSTEP {{ {body} }}")
+    assert run(source, path=path, status=2).err.startswith("fieldscope: my.field:")
+
+
+@pytest.mark.parametrize("path", ENGINES)
+def test_a_loop_that_reaches_too_far_is_named(path):
+    rule = "CHANNELS(u) INIT {{ next.u = x; }} STEP {{ for (int d = -{0}; d <= {0}; d++) next.u += AT(d, 0).u > 0; }}"
+    assert state(written(rule.format(1)), "--size", "4x1", steps=1, path=path).ravel().tolist() == [
+        2,
+        3,
+        5,
+        5,
+    ]
+    result = run(written(rule.format(2)), "--size", "4x1", path=path, status=4)
+    assert_one_message(result, "non-finite", "an AT had an offset")
+
+
+@pytest.mark.parametrize("size", ["5x4", "600x600"])
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [("100 / (int)(step - 13)", "by zero"), ("(&u)[(step == 13) * (1LL << 44)]", "index")],
+)
+def test_a_crash_in_a_step_keeps_the_state_before_it(size, mistake, cause):
+    source = written(f"CHANNELS(u, v) STEP {{ next.u = u + 1; next.v = {mistake}; }}")
+    result = run(
+        source, "--size", size, "--frames", 3, "--steps-per-frame", 9, "--checkpoint", "c.npz", status=2
+    )
+    assert_one_message(result, "my.field: error: at step 13, STEP", cause)
+    assert_ordered_teardown(result.report)
+    assert result.report["steps"] == np.load("c.npz")["step"] == 13
+    assert (np.load("c.npz")["state"][0] == 13).all()
+
+
+@pytest.mark.parametrize("block", ["INIT { next.u = 7 % x; }", "SHOW(s) { return 7 % x; }"])
+def test_a_crash_in_another_block(block):
+    assert_one_message(run(written(MINIMAL + block), status=2), block[:4], "by zero")
 
 
 def test_utf16_is_named():

@@ -262,6 +262,22 @@ def test_live_reload(display, path):
     assert np.load("end.npy").shape == (2, 36, 48)
 
 
+def test_a_rule_that_crashes_pauses_until_it_is_mended(display):
+    rule = (
+        "CHANNELS(u)\nINIT {{ next.u = x; }}\nSTEP {{ next.u = x + 0 * u + (step < 5 ? 0 : {}); }}\n".format
+    )
+    Path("my.field").write_text(rule("x % (int)(step - 5)"))
+    options = ["my.field", "--size", "48x36", "--view", "flat", "--no-hud"]
+    with Window.of_program(*options, path="cpu", display=display) as window:
+        window.wait_for_text("at step 5, STEP divided an integer by zero")
+        explained = window.changed_from(None)
+        Path("my.field").write_text(rule(0))
+        window.wait_for_text("reloaded my.field at step 5")
+        window.changed_from(explained)
+        assert window.quit()["steps"] > 5
+    assert window.err.count("by zero") == 1
+
+
 @pytest.fixture
 def own_display():
     """For tests that leave their mark on it."""

@@ -22,10 +22,14 @@ static fsc_status advance(run *r, long long steps)
     field *f = &r->subject->field;
     while (steps > 0 && !os_caught_signal()) {
         const long long now = MIN(steps, steps_at_a_time(f));
-        TRY(field_advance(f, now));
+        const long long before = f->pass.step;
+        const fsc_status status = field_advance(f, now);
+        r->journal.steps += f->pass.step - before;
+        if (status == FSC_ERROR_ARGUMENT && f->rule->guard && f->rule->guard->cause)
+            return FSC_OK; /* for survive_crash */
+        TRY(status);
         TRY(compute_wait(f->compute));
         steps -= now;
-        r->journal.steps += now;
     }
     return FSC_OK;
 }
@@ -68,9 +72,13 @@ static void check_health(run *r)
     viewer *v = r->viewer;
     const long long step = s->field.pass.step;
     if (s->healthy && !v->totals.healthy)
-        report(&v->reporter, (finding){.rule = RULE_NON_FINITE, .label = s->name, .where = s->rule->path},
-               "at step %lld, the cell at row %d, column %d is NaN or infinite; all were finite at step %lld",
-               step, v->totals.bad_y, v->totals.bad_x, s->healthy_step);
+        report(
+            &v->reporter, (finding){.rule = RULE_NON_FINITE, .label = s->name, .where = s->rule->path},
+            "at step %lld, the cell at row %d, column %d is NaN or infinite; all were finite at step %lld%s",
+            step, v->totals.bad_y, v->totals.bad_x, s->healthy_step,
+            subject_strayed(s, v->totals.bad_x, v->totals.bad_y)
+                ? ". There, an AT had an offset other than -1, 0 or 1"
+                : "");
     s->healthy = v->totals.healthy;
     s->healthy_step = step;
 }
@@ -104,6 +112,26 @@ static bool carry_on(run *r, fsc_status status)
     return r->lost || status == FSC_ERROR_MISUSE || run_fail(r, status, NULL) == FSC_OK;
 }
 
+/* A rule that crashed has left the last good state in place. A window waits for the file to be mended. */
+static bool survive_crash(run *r, bool stepped)
+{
+    failure why;
+    const fsc_status status = subject_take_crash(r->subject, &why);
+    if (status != FSC_OK && r->frame_limit)
+        return run_fail(r, status, &why) == FSC_OK;
+    if (status == FSC_OK && stepped)
+        r->crash.text[0] = '\0';
+    if (status == FSC_OK)
+        return true;
+    r->viewer->paused = true;
+    if (strcmp(why.text, r->crash.text) != 0) {
+        fprintf(stderr, "fieldscope: %s\n", why.text);
+        r->crash = why;
+        r->viewer->dirty = true;
+    }
+    return true;
+}
+
 /* A frame that is not `counted` only shows a change, while the field stands still. */
 static bool frame(run *r, long long steps, bool counted)
 {
@@ -131,7 +159,7 @@ static bool frame(run *r, long long steps, bool counted)
     if (alive && drawn == FSC_OK)
         check_health(r);
     lab_after_draw(&r->lab);
-    if (!carry_on(r, drawn))
+    if (!carry_on(r, drawn) || !survive_crash(r, steps > 0))
         return false;
     if (alive && r->lost)
         return true;

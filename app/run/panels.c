@@ -155,6 +155,12 @@ void panels_draw(void *user, viewer *v)
     else if (heard && (v->look.hud || r->lost))
         bottom = draw_rule(r, v, heard->rule, left, bottom);
 
+    if (r->crash.text[0] && !r->reloader.error.text[0]) {
+        card c = {"The rule crashed, so the field is paused; save a mended file to go on", INK_ERROR,
+                  .count = 0};
+        add_line(&c, "", INK_BRIGHT, r->crash.text);
+        draw_card(v, &c, left, bottom);
+    }
     if (r->reloader.error.text[0]) {
         card c = {"The saved file does not work; the last good rule is still running", INK_ERROR, .count = 0};
         add_line(&c, "", INK_BRIGHT, r->reloader.error.text);

@@ -65,6 +65,7 @@ static fsc_status swap_in(run *r, rule *next, failure *why)
     preferences suggested = {0};
     TRY(preferences_from_rule(&suggested, &next->info, next->path, why));
     why->text[0] = '\0';
+    r->viewer->paused = r->viewer->paused && !r->crash.text[0];
     if (keeps_state) {
         TRY(field_use_rule(&s->field, next));
     } else {
@@ -86,7 +87,7 @@ static fsc_status swap_in(run *r, rule *next, failure *why)
         }
         run_state_replaced(r);
     }
-    r->reloader.error.text[0] = '\0';
+    r->reloader.error.text[0] = r->crash.text[0] = '\0';
     viewer_toast(r->viewer, "reloaded%s", keeps_state ? "" : ", and reset: the channels have changed");
     fprintf(stderr, "fieldscope: reloaded %s at step %lld\n", next->path, s->field.pass.step);
     return FSC_OK;

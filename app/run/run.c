@@ -40,6 +40,7 @@ void run_state_replaced(run *r)
 {
     r->latest.valid = r->before_blow_up.valid = false;
     r->next_snapshot = 0;
+    r->crash.text[0] = '\0';
     journal_dismiss(&r->journal, RULE_NON_FINITE);
     r->viewer->dirty = true;
 }
@@ -206,6 +207,7 @@ int command_run(int count, char **arguments)
     r->arguments = arguments;
     r->started_at = os_seconds();
     os_catch_signals();
+    guard_install();
 
     failure why;
     char **again = NULL;

@@ -50,6 +50,7 @@ typedef struct {
     subject *subject;
     lab lab;
     reloader reloader;
+    failure crash;     /* of the rule, which paused the window; shown until it next steps or reloads */
     bool lost;         /* CUDA is poisoned, or the device is gone */
     bool reproducible; /* of the frame being drawn */
 

@@ -70,6 +70,23 @@ fsc_status subject_take_pulse(subject *s, viewer *v)
     return FSC_OK;
 }
 
+fsc_status subject_take_crash(subject *s, failure *why)
+{
+    guard *g = s->rule ? s->rule->guard : NULL;
+    const char *cause = g ? atomic_exchange(&g->cause, NULL) : NULL;
+    return cause ? FAIL(why, FSC_ERROR_ARGUMENT, "%s: error: at step %lld, %s %s", s->rule->path,
+                        s->field.pass.step, g->block, cause)
+                 : FSC_OK;
+}
+
+bool subject_strayed(subject *s, int x, int y)
+{
+    const fsc_pass *p = &s->field.pass;
+    unsigned bits = 0;
+    return compute_copy(s->compute, &bits, p->in + y * p->pitch + x, sizeof bits) == FSC_OK &&
+           compute_wait(s->compute) == FSC_OK && bits == FSC_STRAYED;
+}
+
 /* Runs INIT, lays any loaded state over it, and lets go of that. */
 static fsc_status set_state(subject *s, viewer *v, long long step)
 {
@@ -98,7 +115,8 @@ static fsc_status start_field(subject *s, viewer *v, failure *why)
     pass->seed = (unsigned)(o->resume ? s->resumed.seed : MAX(o->seed, 0));
     pass->shown = s->wanted.show ? rule_find_quantity(&s->rule->info, s->wanted.show) : 0;
     s->wanted.show = NULL; /* it may point into a rule that a reload replaces */
-    return set_state(s, v, s->resumed.step);
+    TRY(set_state(s, v, s->resumed.step));
+    return subject_take_crash(s, why);
 }
 
 fsc_status subject_start(subject *s, viewer *v, failure *why)

@@ -34,6 +34,9 @@ void subject_close(subject *s); /* accepts NULL */
 source subject_source(const subject *s);
 fsc_status subject_choose_slice(subject *s, int slice);
 fsc_status subject_take_pulse(subject *s, viewer *v); /* sets `healthy` after the state was replaced */
+/* FSC_ERROR_ARGUMENT, once, if the rule has crashed on the CPU since the last call. */
+fsc_status subject_take_crash(subject *s, failure *why);
+bool subject_strayed(subject *s, int x, int y); /* this cell is NaN because an AT reached too far */
 rule_target subject_target(const viewer *v);
 fsc_status subject_fits(const viewer *v, const rule *r, const int size[2], failure *why);
 

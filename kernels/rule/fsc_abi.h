@@ -5,6 +5,7 @@
 
 #define FSC_MAX_CHANNELS 16
 #define FSC_MAX_PARAMS 32
+#define FSC_STRAYED 0x7FC0A7A7U /* the NaN of a cell whose rule reached past its neighbours */
 
 #ifdef __CUDACC__
 #define FSC_INLINE static __device__ __forceinline__

@@ -41,14 +41,22 @@ FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
         patch->at[i / 3][i % 3] = cell;
 }
 
+FSC_INLINE void fsc_mark_strayed(fsc_cell *cell, const fsc_dice *dice)
+{
+#define FSC_X(index, name) cell->name = fsc_unless_strayed(dice, cell->name);
+    FSC_EACH_CHANNEL(FSC_X)
+#undef FSC_X
+}
+
 FSC_INLINE fsc_cell fsc_init_cell(const fsc_pass *pass, int x, int y)
 {
     fsc_cell cell = {0};
 #if FSC_HAS_INIT
     fsc_patch patch;
-    fsc_dice dice = {pass->seed, 1U << 30};
+    fsc_dice dice = {pass->seed, 1U << 30, false};
     fsc_uniform_patch(&patch, cell);
     fsc_rule_init(&cell, FSC_PASS_SCOPE(&patch, &dice, 0));
+    fsc_mark_strayed(&cell, &dice);
 #endif
     return cell;
 }
@@ -56,8 +64,9 @@ FSC_INLINE fsc_cell fsc_init_cell(const fsc_pass *pass, int x, int y)
 FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, int x, int y, long long step)
 {
     fsc_cell cell = patch->at[1][1];
-    fsc_dice dice = {pass->seed, 0};
+    fsc_dice dice = {pass->seed, 0, false};
     fsc_rule_step(&cell, FSC_PASS_SCOPE(patch, &dice, step));
+    fsc_mark_strayed(&cell, &dice);
     return cell;
 }
 
@@ -65,8 +74,8 @@ FSC_INLINE float fsc_show_cell(const fsc_pass *pass, int shown, const fsc_patch 
 {
 #define FSC_X(index, name)                                                                                   \
     if (shown == (index)) {                                                                                  \
-        fsc_dice dice = {pass->seed, 2U << 30};                                                              \
-        return fsc_rule_show_##name(FSC_PASS_SCOPE(patch, &dice, pass->step));                               \
+        fsc_dice dice = {pass->seed, 2U << 30, false};                                                       \
+        return fsc_unless_strayed(&dice, fsc_rule_show_##name(FSC_PASS_SCOPE(patch, &dice, pass->step)));    \
     }
     FSC_EACH_SHOW(FSC_X)
 #undef FSC_X
@@ -88,9 +97,10 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
 #if FSC_HAS_BRUSH
     fsc_cell cell = fsc_load(address, pass->plane);
     fsc_patch patch;
-    fsc_dice dice = {pass->seed, 3U << 30};
+    fsc_dice dice = {pass->seed, 3U << 30, false};
     fsc_uniform_patch(&patch, cell);
     fsc_rule_brush(&cell, inside * inside, FSC_PASS_SCOPE(&patch, &dice, pass->step));
+    fsc_mark_strayed(&cell, &dice);
     fsc_store(address, pass->plane, cell);
 #else
     *address += inside * inside * (stroke->ink - *address);

@@ -78,7 +78,29 @@ typedef struct {
 
 typedef struct {
     unsigned seed, draws;
+    bool strayed; /* an AT reached past the neighbours */
 } fsc_dice;
+
+/* An offset as an index into the patch. For a constant, all of this folds away. */
+FSC_INLINE int fsc_reach(fsc_dice *dice, long long offset)
+{
+    const bool within = offset >= -1 && offset <= 1;
+    dice->strayed |= !within;
+    return within ? (int)offset + 1 : 1;
+}
+
+FSC_INLINE float fsc_unless_strayed(const fsc_dice *dice, float value)
+{
+#ifdef __CUDACC__
+    return dice->strayed ? __uint_as_float(FSC_STRAYED) : value;
+#else
+    const union {
+        unsigned bits;
+        float value;
+    } mark = {FSC_STRAYED};
+    return dice->strayed ? mark.value : value;
+#endif
+}
 
 FSC_INLINE unsigned fsc_mix(unsigned bits)
 {
@@ -114,8 +136,10 @@ FSC_INLINE float fsc_random(fsc_dice *dice, int x, int y, long long step)
 #define BRUSH FSC_INLINE void fsc_rule_brush(fsc_cell *fsc_next, const float strength, FSC_SCOPE)
 
 #define next (*fsc_next)
-#define AT(dx, dy) (fsc_near->at[(dy) + 1][(dx) + 1])
-#define LAP(c) fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c)
+/* The | refuses an offset that is no integer, and the & a LAP of anything but a channel. */
+#define AT(dx, dy) (fsc_near->at[fsc_reach(fsc_rng, (dy) | 0)][fsc_reach(fsc_rng, (dx) | 0)])
+#define LAP(c)                                                                                               \
+    ((void)&(AT(0, 0).c), fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c))
 #define RANDOM() fsc_random(fsc_rng, x, y, step)
 #define NOISE(i, j) fsc_noise(fsc_rng->seed, i, j)
 #define PI 3.14159265358979F

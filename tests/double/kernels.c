@@ -93,7 +93,7 @@ static void step(const rule *r, fsc_pass pass, int steps)
     for (int i = 0; i < steps; i++, pass.step++) {
         if (i > 0 && between)
             pass.in = memcpy(between, pass.out, bytes);
-        field_cpu_fill(&(field){.pass = pass, .threads = 1}, r->cpu->step);
+        field_cpu_fill(&(field){.rule = r, .pass = pass, .threads = 1}, r->cpu->step);
     }
     free(between);
 }
