@@ -95,6 +95,20 @@ def test_a_kill_during_a_write_leaves_the_last_one_whole():
     assert np.array_equal(state("--resume", "c.npz"), state("heat", "--size", "2000x2000", steps=step))
 
 
+@pytest.mark.portable
+def test_work_that_a_run_does_not_carry_on_is_kept():
+    def save(*arguments):
+        return run("--steps-per-frame", 1, *arguments, "--size", "4x4", "--checkpoint", "c.npz").err
+
+    assert save("heat", "--frames", 9) == save("--resume", "c.npz") == save("heat", "--frames", 10) == ""
+    assert "c.npz.1.bak" in save("heat", "--frames", 2)
+    assert "c.npz.2.bak" in save("wave", "--steps-per-frame", 50)
+    steps = {path.name: int(np.load(path)["step"]) for path in Path().glob("c.*")}
+    assert steps == {"c.npz": 50, "c.npz.1.bak": 10, "c.npz.2.bak": 2}
+    assert run("--resume", "c.npz.1.bak", "--steps-per-frame", 1).report["steps"] == 11
+    assert_one_message(run("c.npz", status=2), "--resume c.npz")
+
+
 def test_a_blow_up_does_not_replace_a_good_checkpoint():
     run("heat", "--size", "20x20", "--checkpoint", "c.npz")
     good = Path("c.npz").read_bytes()

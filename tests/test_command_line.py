@@ -71,6 +71,7 @@ from PIL import Image
         ("--checkpoint no/c.npz", "no/c.npz"),
         ("--record v.txt", ".mp4"),
         ("--dump-field a.npy --dump-shown a.npy", "two outputs"),
+        ("--dump-frames f.jpg", ".png"),
         ("--camera 0,0,1", "ELEVATION"),
     ],
 )
@@ -116,7 +117,7 @@ def test_lists_and_help():
 
 
 @pytest.mark.parametrize("path", ["cpu", GPU])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_tears_down_and_reports(path, number):
     """It arrives within the one, endless, frame."""
     options = ["--headless", "--steps-per-frame", "1e12", "--checkpoint", "c.npz", "--report", "r.json"]
@@ -143,6 +144,38 @@ def test_a_write_that_fails_midway_leaves_the_old_file(option):
     assert Path("old").read_text() == "precious"
     assert sorted(os.listdir()) == ["old", "report.json"]
     assert_ordered_teardown(result.report)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "my.field --checkpoint my.field",
+        "my.field --report ./my.field",
+        "--checkpoint my.field",
+        "--report in.npy",
+        "--frames 0 --report in.npy",
+        "--dump-field in.png",
+        "in.png --dump-frames in.png",
+        "in.npy --dump-field in.npy",
+        "in.npz:a --dump-shown in.npz",
+        "heat --init in.npz:a --checkpoint in.npz",
+        "heat --init in.npy --dump-vertices in.npy",
+        "compare in.png in.png --diff ./in.png",
+        "compare in.png in.png --diff in.npy",
+    ],
+)
+def test_no_output_replaces_an_input(arguments):
+    call("new", "my.field")
+    np.savez("in.npz", a=np.load(saved(np.ones((2, 2)), "in.npy")))
+    Image.new("L", (2, 2)).save("in.png")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert_one_message(call(*arguments.split(), *["--headless"] * ("compare" not in arguments), status=2))
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_state_may_be_written_back():
+    run("heat", "--init", saved([[0.0, 1.0]], "u.npy"), "--dump-field", "u.npy", "--steps-per-frame", 1)
+    assert np.load("u.npy").ravel() == pytest.approx([0.4, 0.6])
 
 
 def test_links_and_devices_are_written_through():

@@ -170,6 +170,10 @@ def test_bad_files_are_named(name):
     assert cause in result.err.replace(name, "")
 
 
+def test_values_too_large_for_float32_are_counted():
+    assert_one_message(run(saved([[1e300, -1e39, np.inf, 3e38]])), "2 values", "float32")
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has memory of its own")
 def test_loading_takes_memory_near_the_result():
     def peak(name):

@@ -138,7 +138,9 @@ int command_compare(int count, char **arguments)
     if (text_ends_with(pair[0].path, ".png") != text_ends_with(pair[1].path, ".png"))
         return complain(EXIT_USAGE, "compare takes two PNG frames or two arrays, not one of each");
     failure why;
-    fsc_status status = diff_path ? output_check(diff_path, &why) : FSC_OK;
+    if (diff_path && (output_same_file(diff_path, pair[0].path) || output_same_file(diff_path, pair[1].path)))
+        return complain(EXIT_USAGE, "%s is being compared, so --diff will not write over it", diff_path);
+    fsc_status status = diff_path ? output_check_as(diff_path, FORMAT_PNG, &why) : FSC_OK;
     for (int i = 0; i < 2 && status == FSC_OK; i++)
         status = load(&pair[i], &why);
     const int result = status == FSC_OK ? compare(pair, tolerance, diff_path)

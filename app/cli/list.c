@@ -94,6 +94,7 @@ static void list_colormaps(cJSON *list)
 
 int command_list(int count, char **arguments)
 {
+    static const char usage[] = "usage: fieldscope list fields|faults|colormaps [--json]";
     const bool json = take_flag(&count, arguments, "--json");
     const char *what = count == 1 ? arguments[0] : "";
     void (*list)(cJSON *) = strcmp(what, "fields") == 0      ? list_fields
@@ -101,9 +102,8 @@ int command_list(int count, char **arguments)
                             : strcmp(what, "colormaps") == 0 ? list_colormaps
                                                              : NULL;
     if (!list)
-        return complain(EXIT_USAGE,
-                        "cannot list '%s'; usage: fieldscope list fields|faults|colormaps [--json]",
-                        count ? arguments[count - 1] : "");
+        return count ? complain(EXIT_USAGE, "cannot list '%s'; %s", arguments[count - 1], usage)
+                     : complain(EXIT_USAGE, "%s", usage);
     cJSON *array = json ? cJSON_CreateArray() : NULL;
     list(array);
     return json ? print_json(array) : 0;
@@ -116,8 +116,9 @@ int command_explain(int count, char **arguments)
         char names[1024] = "";
         for (size_t i = 0; i < RULE_COUNT; i++)
             TEXT_ADD(names, "%s%s", i ? ", " : "", fsc_rule_at(i)->name);
-        return complain(EXIT_USAGE, "there is no rule '%s'; explain takes one of %s",
-                        count ? arguments[0] : "", names);
+        return count == 1 ? complain(EXIT_USAGE, "there is no rule '%s'; explain takes one of %s",
+                                     arguments[0], names)
+                          : complain(EXIT_USAGE, "explain takes one of %s", names);
     }
     printf("%s (%s)\n\nThe mistake: %s\nThe cause:   %s\nThe fix:     %s\n", found->name,
            found->severity == FSC_SEVERITY_WARNING ? "warning" : "error", found->mistake, found->cause,

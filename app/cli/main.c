@@ -17,7 +17,8 @@ static int dispatch(int count, char **arguments)
                     {"compare", command_compare},    {"doctor", command_doctor},   {"bench", command_bench},
                     {"unguarded", command_unguarded}};
     for (int i = 0; i < count; i++) {
-        if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0) {
+        if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0 ||
+            strcmp(arguments[0], "help") == 0) {
             options_print_help();
             return 0;
         }

@@ -442,7 +442,7 @@ fsc_status options_parse(int count, char **arguments, options *o, failure *why)
                    .frames = UNSET,
                    .boundary = UNSET,
                    .camera = CAMERA_HOME,
-                   .checkpoint_seconds = 60};
+                   .checkpoint_seconds = DEFAULT_CHECKPOINT_SECONDS};
     fsc_status status = FSC_OK;
     failure later;
     for (int index = 0; index < count;) {
@@ -518,7 +518,7 @@ void options_print_help(void)
          "  fieldscope doctor [--json]       test this machine, and say how to get the fastest path\n"
          "  fieldscope explain RULE          the cause and the fix behind a diagnostic\n"
          "  fieldscope compare A B [--tolerance T] [--diff OUT.png]    two frames, or two arrays\n"
-         "  fieldscope bench [transfer|frame|stencil] [--json]\n"
+         "  fieldscope bench [transfer|frame|stencil] [--json] [--quick]\n"
          "  fieldscope --help | --version\n\n"
          "Defaults are in parentheses. In the window, H lists the keys.");
     for (size_t i = 0; i < COUNT(table); i++) {

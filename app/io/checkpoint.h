@@ -19,8 +19,11 @@ typedef struct {
     float params[FSC_MAX_PARAMS];
 } checkpoint;
 
-/* Any earlier file at `path` stays whole until the new one is on the disk. */
-fsc_status checkpoint_write(const char *path, const checkpoint *c, const float_array *state, failure *why);
-fsc_status checkpoint_read(const char *path, checkpoint *c, data *state, failure *why);
+/* Any earlier file at `path` stays whole until the new one is on the disk; it then moves to `keep_as`, unless
+ * that is NULL. */
+fsc_status checkpoint_write(const char *path, const char *keep_as, const checkpoint *c,
+                            const float_array *state, failure *why);
+fsc_status checkpoint_read(const char *path, checkpoint *c, data *state,
+                           failure *why); /* `state` may be NULL */
 
 #endif

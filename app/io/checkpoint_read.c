@@ -89,6 +89,8 @@ static fsc_status read_all(npz_reader *r, checkpoint *c, data *state, failure *w
     TRY(read_small(r, "parameters", 'f', sizeof(float), FSC_MAX_PARAMS, &params, why));
     memcpy(c->params, params.items.floats, sizeof c->params);
     c->clamp = strcmp(boundary, "clamp") == 0;
+    if (!state)
+        return FSC_OK;
     TRY(begin(r, "state", why));
     TRY(npy_load(&r->stream, state, why));
     TRY(npz_verify(r, why));
@@ -103,13 +105,14 @@ fsc_status checkpoint_read(const char *path, checkpoint *c, data *state, failure
 {
     npz_reader r;
     memset(c, 0, sizeof *c);
-    *state = (data){0};
+    if (state)
+        *state = (data){0};
     if (os_file_stat(path).kind == OS_MISSING)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read the checkpoint %s: %s", path, strerror(errno));
     TRY(npz_open(&r, path, why));
     const fsc_status status = read_all(&r, c, state, why);
     npz_close(&r);
-    if (status != FSC_OK) {
+    if (status != FSC_OK && state) {
         free(state->values);
         *state = (data){0};
     }

@@ -102,10 +102,12 @@ static zip_int64_t serve_state(void *user, void *buffer, zip_uint64_t length, zi
     }
 }
 
-fsc_status checkpoint_write(const char *path, const checkpoint *c, const float_array *state, failure *why)
+fsc_status checkpoint_write(const char *path, const char *keep_as, const checkpoint *c,
+                            const float_array *state, failure *why)
 {
     output o;
     output_begin(&o, path);
+    o.keep_as = keep_as;
     if (o.direct)
         return FAIL(why, FSC_ERROR_IO, "cannot write %s: a checkpoint must be a regular file", path);
     int code = 0;

@@ -65,6 +65,12 @@ static const char *member_colon(const char *spec)
     return NULL;
 }
 
+void data_spec_path(const char *spec, char *path)
+{
+    const char *colon = member_colon(spec);
+    text_format(path, OS_PATH_MAX, "%.*s", colon ? (int)(colon - spec) : OS_PATH_MAX, spec);
+}
+
 bool data_is_spec(const char *spec)
 {
     return text_ends_with(spec, ".npy") || text_ends_with(spec, ".npz") || text_ends_with(spec, ".png") ||
@@ -106,7 +112,7 @@ fsc_status data_load(const char *spec, data *out, failure *why)
     char path[OS_PATH_MAX];
     const char *colon = member_colon(spec);
     *out = (data){0};
-    TEXT_SET(path, "%.*s", colon ? (int)(colon - spec) : OS_PATH_MAX, spec);
+    data_spec_path(spec, path);
     const os_file_info about = os_file_stat(path);
     if (about.kind == OS_FOLDER || about.kind == OS_SPECIAL)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: it is %s", path,

@@ -14,12 +14,14 @@ typedef struct {
 typedef struct {
     float *values; /* (slices, height, width); free() it */
     int slices, height, width;
+    size_t overflowed;  /* finite values that are too large for float32 */
     array_shape stored; /* the shape in the file */
 } data;
 
 /* `spec` is X.npy, X.npz, X.npz:MEMBER or X.png. A bad file is FSC_ERROR_ARGUMENT. */
 fsc_status data_load(const char *spec, data *out, failure *why);
-bool data_is_spec(const char *spec); /* by its extension */
+void data_spec_path(const char *spec, char *path); /* without any member; `path` holds OS_PATH_MAX */
+bool data_is_spec(const char *spec);               /* by its extension */
 
 /* If the array was stored as (channels, H, W), takes it so, even where H or W is 1. */
 bool data_as_channels(data *d, int channels);

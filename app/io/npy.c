@@ -77,6 +77,17 @@ static void convert(const npy_header *h, const unsigned char *items, size_t coun
 #undef CONVERT
 }
 
+static size_t count_overflows(const npy_header *h, const unsigned char *items, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 0; h->kind == 'f' && h->item_bytes == sizeof(double) && i < count; i++) {
+        double item;
+        memcpy(&item, items + i * sizeof item, sizeof item);
+        found += isfinite(item) && isinf((float)item);
+    }
+    return found;
+}
+
 /* In Fortran order the first axis runs fastest. */
 static void scatter(data *d, size_t first, const float *values, size_t count)
 {
@@ -114,6 +125,7 @@ fsc_status npy_load(npy_stream *in, data *out, failure *why)
         TRY(npy_read_bytes(in, items, count * h.item_bytes, why));
         if (h.big_endian)
             swap_bytes(items, h.item_bytes, count);
+        out->overflowed += count_overflows(&h, items, count);
         convert(&h, items, count, h.fortran ? values : out->values + done);
         if (h.fortran)
             scatter(out, done, values, count);

@@ -115,6 +115,10 @@ static fsc_status load(npz_reader *r, const char *member, data *out, failure *wh
         survey(r, list, sizeof list);
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s has no member '%s'. Its members:%s", r->path, member, list);
     }
+    if (index < 0 && npz_find(r, "fieldscope_checkpoint") >= 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "%s is a checkpoint: go on from it with --resume %s, or take its array as %s:state",
+                    r->path, r->path, r->path);
     if (index < 0)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "%s does not have exactly one 2D array; choose with %s:MEMBER. Its members:%s", r->path,

@@ -8,11 +8,18 @@
 typedef struct {
     char path[OS_PATH_MAX];
     char scratch[OS_PATH_MAX]; /* where to write; it has the same extension */
+    const char *keep_as;       /* set after output_begin: where the old file goes, instead of being lost */
     bool direct;               /* a pipe or a device, which must not be replaced */
 } output;
 
 /* FSC_ERROR_ARGUMENT unless `path` could be written now. It leaves nothing behind. */
 fsc_status output_check(const char *path, failure *why);
+
+typedef enum { FORMAT_PNG, FORMAT_NPY, FORMAT_NPZ, FORMAT_JSON, FORMAT_VIDEO } output_format;
+/* As output_check, but also refuses to replace a field file or data with another format, which is what a
+ * forgotten value does. */
+fsc_status output_check_as(const char *path, output_format format, failure *why);
+bool output_same_file(const char *a, const char *b);
 
 void output_begin(output *o, const char *path);
 /* Puts the file in place if `status` is FSC_OK, and removes it otherwise. `durable` waits for the disk. */

@@ -5,32 +5,61 @@
 
 #define PROGRESS_CELLS 30
 
+static fsc_status check_one(const options *o, const char *path, output_format format, failure *why)
+{
+    TRY(output_check_as(path, format, why));
+    /* A run may write its state back to where that came from. */
+    const char *const inputs[] = {o->source && !rule_is_builtin(o->source) ? o->source : NULL,
+                                  path == o->dump_field ? NULL : o->init,
+                                  path == o->checkpoint ? NULL : o->resume};
+    for (size_t i = 0; i < COUNT(inputs); i++) {
+        char file[OS_PATH_MAX];
+        if (!inputs[i])
+            continue;
+        data_spec_path(inputs[i], file);
+        if (os_file_stat(file).kind == OS_FILE && output_same_file(file, path))
+            return FAIL(why, FSC_ERROR_ARGUMENT, "%s is an input of this run, so it will not be written over",
+                        path);
+    }
+    return FSC_OK;
+}
+
 fsc_status outputs_check(run *r, failure *why)
 {
     const options *o = &r->options;
     char first_frame[OS_PATH_MAX];
     if (o->dump_frames)
         options_frame_path(o->dump_frames, 1, first_frame, sizeof first_frame, &r->numbered_frames);
-    const char *const paths[] = {o->dump_frames ? first_frame : NULL,
-                                 o->dump_field,
-                                 o->dump_shown,
-                                 o->dump_vertices,
-                                 o->record,
-                                 o->checkpoint,
-                                 o->report};
-    for (size_t i = 0; i < COUNT(paths); i++) {
-        if (!paths[i])
+    const struct {
+        const char *path;
+        output_format format;
+    } all[] = {{o->dump_frames ? first_frame : NULL, FORMAT_PNG},
+               {o->dump_field, FORMAT_NPY},
+               {o->dump_shown, FORMAT_NPY},
+               {o->dump_vertices, FORMAT_NPY},
+               {o->record, FORMAT_VIDEO},
+               {o->checkpoint, FORMAT_NPZ},
+               {o->report, FORMAT_JSON}};
+    for (size_t i = 0; i < COUNT(all); i++) {
+        const char *path = all[i].path;
+        if (!path)
             continue;
-        TRY(output_check(paths[i], why));
-        const bool special = os_file_stat(paths[i]).kind == OS_SPECIAL;
-        if (special && paths[i] == o->checkpoint)
+        TRY(check_one(o, path, all[i].format, why));
+        const bool special = os_file_stat(path).kind == OS_SPECIAL;
+        if (special && path == o->checkpoint)
             return FAIL(why, FSC_ERROR_ARGUMENT, "cannot write %s: a checkpoint must be a regular file",
-                        paths[i]);
+                        path);
         for (size_t j = 0; j < i && !special; j++)
-            if (paths[j] && strcmp(paths[i], paths[j]) == 0)
-                return FAIL(why, FSC_ERROR_ARGUMENT, "two outputs would both be written to %s", paths[i]);
+            if (all[j].path && output_same_file(path, all[j].path))
+                return FAIL(why, FSC_ERROR_ARGUMENT, "two outputs would both be written to %s", path);
     }
     return FSC_OK;
+}
+
+bool outputs_may_report(const run *r)
+{
+    failure unused;
+    return check_one(&r->options, r->options.report, FORMAT_JSON, &unused) == FSC_OK;
 }
 
 bool outputs_want_every_frame(const run *r)
@@ -95,11 +124,29 @@ void outputs_progress(run *r)
     r->progress_shown = true;
 }
 
+/* True if the file at `path` holds work that `next` does not carry on: a later step, or anything else. */
+static bool would_lose_work(const char *path, const checkpoint *next)
+{
+    checkpoint old;
+    failure unused;
+    return os_file_stat(path).bytes > 0 && (checkpoint_read(path, &old, NULL, &unused) != FSC_OK ||
+                                            strcmp(old.field, next->field) != 0 || old.step > next->step);
+}
+
 fsc_status outputs_checkpoint(run *r, const char *path, failure *why)
 {
     const checkpoint saved = subject_checkpoint(r->subject);
     const float_array state = subject_state(r->subject);
-    return checkpoint_write(path, &saved, &state, why);
+    char prefix[OS_PATH_MAX], kept[OS_PATH_MAX];
+    if (!would_lose_work(path, &saved))
+        return checkpoint_write(path, NULL, &saved, &state, why);
+    os_file_resolve(path, prefix);
+    TEXT_ADD(prefix, ".");
+    output_unused_name(prefix, ".bak", kept, sizeof kept);
+    TRY(checkpoint_write(path, kept, &saved, &state, why));
+    fprintf(stderr, "%sfieldscope: %s held a later step or other work, which is kept as %s\n",
+            r->progress_shown ? CLEAR_LINE : "", path, kept);
+    return FSC_OK;
 }
 
 static fsc_status write_last_frame(run *r, failure *why)

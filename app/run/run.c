@@ -79,6 +79,11 @@ static fsc_status prepare(run *r, failure *why)
         go_without_display(r);
     TRY(outputs_check(r, why));
     TRY(subject_load(o, &r->subject, why));
+    if (r->subject->data.overflowed)
+        complain(0, "%zu values in %s are too large for float32, and become infinity",
+                 r->subject->data.overflowed, o->init ? o->init : r->subject->name);
+    if (o->checkpoint_seconds != DEFAULT_CHECKPOINT_SECONDS && !o->checkpoint)
+        complain(0, "--checkpoint-every saves nothing without --checkpoint F");
     if (o->owns_resume)
         os_file_remove(o->resume);
     if (displaced && o->frames == UNSET && o->wanted.steps_per_frame == UNSET)
@@ -219,7 +224,7 @@ int command_run(int count, char **arguments)
     tear_down(r);
     journal_print_repeats(&r->journal);
     r->journal.run_seconds = os_seconds() - r->started_at;
-    if (r->options.report && output_check(r->options.report, &why) == FSC_OK)
+    if (r->options.report && outputs_may_report(r))
         run_fail(r, journal_write_report(&r->journal, exit_status(r), r->options.report, &why), &why);
 
     if (again) {

@@ -116,6 +116,7 @@ char **restart_arguments(run *r); /* while the viewer is open; one allocation */
 
 /* outputs.c */
 fsc_status outputs_check(run *r, failure *why);
+bool outputs_may_report(const run *r);
 bool outputs_want_every_frame(const run *r);
 fsc_status outputs_frame(run *r);
 void outputs_progress(run *r);

@@ -71,7 +71,7 @@ void snapshot_write_for_restart(run *r)
     failure why;
     saved.step = r->latest.step;
     state.values = r->latest.values;
-    if (checkpoint_write(r->restart_file, &saved, &state, &why) != FSC_OK) {
+    if (checkpoint_write(r->restart_file, NULL, &saved, &state, &why) != FSC_OK) {
         fprintf(stderr, "fieldscope: %s\n", why.text);
         r->restart_file[0] = '\0';
     }

@@ -24,7 +24,7 @@ bool os_program_path(char *out);                       /* `out` holds OS_PATH_MA
 void os_program_replace(const char *const *arguments); /* returns only on failure */
 char **os_program_start(int *count, char **arguments); /* gives the arguments in UTF-8 */
 void os_catch_signals(void);
-int os_caught_signal(void); /* SIGINT or SIGTERM, once one has arrived; else 0 */
+int os_caught_signal(void); /* SIGINT, SIGTERM or SIGHUP, once one has arrived; else 0 */
 bool os_has_display(void);
 
 #endif
