@@ -147,9 +147,10 @@ static const fsc_rule rules[RULE_COUNT] = {
                            "A driver call failed although its arguments passed the checks.",
                            "The driver's own error is the evidence.",
                            "Run `fieldscope doctor` to test this machine."},
-    [RULE_UNAVAILABLE] = {"unavailable", ERROR, "This machine cannot do what was asked.",
-                          "An explicit choice of path, device or graphics API never falls back.",
-                          "Leave the choice automatic, or run `fieldscope doctor` for the cure."},
+    [RULE_UNAVAILABLE] =
+        {"unavailable", ERROR, "This machine cannot do what was asked.",
+         "An explicit choice of path, device or graphics API never falls back.",
+         "Run `fieldscope doctor` for the cure. If you chose a path or device, leave it automatic."},
     [RULE_WRITE_FAILED] = {"write-failed", ERROR, "A file could not be written.",
                            "Files are written whole or not at all, so an older one is untouched.",
                            "Check the folder, its permissions and the free space."},

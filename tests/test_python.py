@@ -1,7 +1,10 @@
 """The Python package."""
 
+import signal
 import sys
 import threading
+import time
+from pathlib import Path
 
 import fieldscope
 import numpy as np
@@ -109,6 +112,27 @@ def test_threads_share_a_view(view):
     for thread in threads:
         thread.join()
     assert np.array_equal(pictures, [expected] * 4)
+
+
+def test_a_pause_holds_the_loop_but_not_an_interrupt(display):
+    script = """
+import fieldscope, itertools, pathlib
+with fieldscope.View(view="flat", hud=False, resolution=(200, 150)) as view:
+    for turn in itertools.count():
+        view.show([[1, 2], [3, 4]])
+        pathlib.Path("turn").write_text(str(turn))
+"""
+    env = environment(DISPLAY=display, PYTHONPATH=ROOT / "python")
+    with Window([sys.executable, "-c", script], env) as window:
+        window.keys("space")
+        time.sleep(1)
+        turn, before = Path("turn").read_text(), window.changed_from(None)
+        window.keys("c")
+        window.changed_from(before)
+        assert Path("turn").read_text() == turn != ""
+        window.process.send_signal(signal.SIGINT)
+        assert window.process.wait(20) == -signal.SIGINT
+    assert window.err.endswith("KeyboardInterrupt\n")
 
 
 def test_windows_skip_frames_hold_and_close(display):

@@ -24,8 +24,10 @@ static fsc_status report_stale(fsc_view *view, rule_id rule, const char *where)
     reporter to_stderr = {0};
     if (view && hub_has_exited())
         return FSC_ERROR_MISUSE;
-    return report(&to_stderr, (finding){.rule = rule, .where = where}, "this fsc_view %s",
-                  view ? "was already closed" : "is NULL; did the open fail?");
+    return report(
+        &to_stderr,
+        (finding){.rule = rule, .where = where, .fix = view ? NULL : "Check the result of fsc_view_open."},
+        "this fsc_view %s", view ? "was already closed" : "is NULL; did the open fail?");
 }
 
 static void on_diagnostic(void *user, const fsc_diagnostic *diagnostic)
@@ -130,11 +132,13 @@ void fsc_view_close(fsc_view *view)
 
 /* ---- Show and hold ---- */
 
+typedef enum { STAY_NEVER, STAY_WHILE_PAUSED, STAY_UNTIL_CLOSED } patience;
+
 typedef struct {
     array_access access;
     array_verdict verdict;
     const char *where;
-    bool holding;
+    patience stay;
 } show_call;
 
 static void begin_call(embedded *e, const char *where)
@@ -189,7 +193,7 @@ static void show_job(embedded *e, void *argument)
     begin_call(e, call->where);
     TEXT_SET(e->subtitle, "%d x %d  %s in %s memory", from->width, from->height, call->verdict.type_name,
              call->verdict.memory_name);
-    if (call->holding)
+    if (call->stay == STAY_UNTIL_CLOSED)
         v->last_frame_at = v->frame_period = 0;
     e->state.status = viewer_draw(v, &(frame_desc){.source = from,
                                                    .title = e->title,
@@ -215,6 +219,12 @@ bool fsc_view_due(fsc_view *view)
     return !hub_peek((uintptr_t)view, &state) || state.closed || frame_is_due(&state);
 }
 
+bool fsc_view_paused(fsc_view *view)
+{
+    view_state state;
+    return hub_peek((uintptr_t)view, &state) && state.paused && !state.closed;
+}
+
 /* Draws, and then for as long as the caller is held, draws again whenever the user stirs. */
 static bool draw_and_stay(uint64_t id, show_call *call)
 {
@@ -224,14 +234,16 @@ static bool draw_and_stay(uint64_t id, show_call *call)
             return false;
         if (!hub_peek(id, &state) || state.status != FSC_OK)
             return false;
-        if (state.closed || state.headless || !(call->holding || state.paused))
-            return call->holding || !state.closed;
+        const bool holding = call->stay == STAY_UNTIL_CLOSED;
+        if (state.closed || state.headless || !(holding || (state.paused && call->stay == STAY_WHILE_PAUSED)))
+            return holding || !state.closed;
         os_sleep(SHORTEST_PERIOD / 2);
     }
 }
 
-static bool show(fsc_view *view, const fsc_array *given, size_t size, const char *where, bool holding)
+static bool show(fsc_view *view, const fsc_array *given, size_t size, const char *where, patience stay)
 {
+    const bool holding = stay == STAY_UNTIL_CLOSED;
     const uint64_t id = (uintptr_t)view;
     view_state state;
     if (!hub_peek(id, &state)) {
@@ -243,10 +255,11 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
     fsc_array array;
     show_call call; /* left unzeroed: it is large, and most calls return in the next few lines */
     call.where = where;
-    call.holding = holding;
+    call.stay = stay;
     const bool understood = copy_versioned(&array, sizeof array, given, size);
     bool usable = array_describe(&array, &call.verdict) && understood;
-    if (usable && !holding && !frame_is_due(&state))
+    const bool due = stay == STAY_NEVER && state.paused ? state.stirred : frame_is_due(&state);
+    if (usable && !holding && !due)
         return true;
 
     if (!understood)
@@ -262,22 +275,27 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
 
 bool fsc_view_show_at(fsc_view *view, const fsc_array *array, size_t array_size, const char *where)
 {
-    return show(view, array, array_size, where, false);
+    return show(view, array, array_size, where, STAY_WHILE_PAUSED);
 }
 
 bool fsc_view_hold_at(fsc_view *view, const fsc_array *array, size_t array_size, const char *where)
 {
-    return show(view, array, array_size, where, true);
+    return show(view, array, array_size, where, STAY_UNTIL_CLOSED);
+}
+
+bool fsc_view_offer_at(fsc_view *view, const fsc_array *array, size_t array_size, const char *where)
+{
+    return show(view, array, array_size, where, STAY_NEVER);
 }
 
 bool fsc_view_show(fsc_view *view, const fsc_array *array)
 {
-    return show(view, array, FIRST_ARRAY_SIZE, "fsc_view_show", false);
+    return show(view, array, FIRST_ARRAY_SIZE, "fsc_view_show", STAY_WHILE_PAUSED);
 }
 
 bool fsc_view_hold(fsc_view *view, const fsc_array *array)
 {
-    return show(view, array, FIRST_ARRAY_SIZE, "fsc_view_hold", true);
+    return show(view, array, FIRST_ARRAY_SIZE, "fsc_view_hold", STAY_UNTIL_CLOSED);
 }
 
 int fsc_view_show_simple(fsc_view *view, const void *data, int64_t width, int64_t height, int type,
@@ -327,8 +345,10 @@ static fsc_status take_frame(embedded *e, frame_call *call)
     viewer *v = e->viewer;
     failure why;
     if (e->frames == 0)
-        return report(&v->reporter, (finding){.rule = RULE_BAD_ARGUMENT, .where = call->where},
-                      "there is no frame yet: show an array first");
+        return report(
+            &v->reporter,
+            (finding){.rule = RULE_BAD_ARGUMENT, .where = call->where, .fix = "Show an array first."},
+            "there is no frame yet");
     if (call->path && output_check(call->path, &why) != FSC_OK)
         return report_failure(&v->reporter, FSC_ERROR_IO, &why, call->where);
     if (!v->canvas.desc.headless)

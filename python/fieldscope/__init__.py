@@ -5,6 +5,6 @@ with fieldscope.View(title="pressure") as view:
         advance(pressure)
 """
 
-from fieldscope._view import Error, View
+from fieldscope._view import BadArgumentError, Error, View
 
-__all__ = ["Error", "View"]
+__all__ = ["BadArgumentError", "Error", "View"]

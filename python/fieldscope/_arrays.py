@@ -83,7 +83,8 @@ def _from_host(source: Any) -> tuple[Array, object]:
     only_dlpack = hasattr(source, "__dlpack__") and not hasattr(source, "__array__")
     values = np.from_dlpack(source) if only_dlpack else np.asanyarray(source)
     if values.dtype.kind not in "fiub":
-        raise TypeError(f"cannot show a {type(source).__name__} of {values.dtype}; it must hold real numbers")
+        given = values.dtype if isinstance(source, (np.ndarray, list, tuple)) else type(source).__name__
+        raise TypeError(f"an array to show holds real numbers, not {given}")
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(np.float32), np.nan)
     if values.dtype.str[1:] not in _TYPES or not values.dtype.isnative or not values.flags.aligned:

@@ -71,6 +71,8 @@ def load() -> c.CDLL:
         (library.fsc_view_open, view, [c.POINTER(ViewDesc)]),
         (library.fsc_view_due, c.c_bool, [view]),
         (library.fsc_view_show, c.c_bool, [view, c.POINTER(Array)]),
+        (library.fsc_view_offer_at, c.c_bool, [view, c.POINTER(Array), c.c_size_t, c.c_char_p]),
+        (library.fsc_view_paused, c.c_bool, [view]),
         (library.fsc_view_hold, c.c_bool, [view, c.POINTER(Array)]),
         (library.fsc_view_save, c.c_int, [view, c.c_char_p]),
         (library.fsc_view_read, c.c_int, [view, c.c_void_p, c.c_size_t, size, size]),

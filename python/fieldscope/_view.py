@@ -7,6 +7,7 @@ import math
 import operator
 import os
 import threading
+import time
 import warnings
 import weakref
 from collections.abc import Sequence
@@ -33,13 +34,13 @@ class Error(RuntimeError):
         self.rule = rule
 
 
-class _BadArgument(Error, ValueError):
+class BadArgumentError(Error, ValueError):
     """An option or an array that can never work."""
 
 
 def _choice(name: str, value: str, choices: Sequence[str]) -> int:
     if value not in choices:
-        raise _BadArgument(f"{name} must be one of {', '.join(choices)}, not {value!r}", "bad-argument")
+        raise BadArgumentError(f"{name} must be one of {', '.join(choices)}, not {value!r}", "bad-argument")
     return choices.index(value)
 
 
@@ -58,7 +59,7 @@ class _Listener:
         )
         text = f"[{rule}] {message}{f' ({driver})' if driver else ''}. {fix}"
         if heard.severity != _WARNING:
-            kind = _BadArgument if rule in ("bad-argument", "bad-array") else Error
+            kind = BadArgumentError if rule in ("bad-argument", "bad-array") else Error
             self.errors[1:] = [kind(text, rule)]  # the first, which is the cause, and the latest
         elif heard.count == 1:
             self.warnings.append(text)
@@ -100,15 +101,17 @@ class View:
         device: int | None = None,
         checks: str = "basic",
     ) -> None:
+        if not isinstance(title, (str, type(None))):
+            raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
         width, height = map(operator.index, resolution or (0, 0))
         if resolution and not (0 < width < 2**31 and 0 < height < 2**31):
-            raise _BadArgument(
+            raise BadArgumentError(
                 f"resolution must be a positive width and height, not {resolution}", "bad-argument"
             )
         if range and not -math.inf < range[0] < range[1] < math.inf:
-            raise _BadArgument(f"range must be finite and rising, not {range}", "bad-argument")
+            raise BadArgumentError(f"range must be finite and rising, not {range}", "bad-argument")
         if device is not None and not 0 <= device < 2**16:
-            raise _BadArgument(f"device must be a CUDA ordinal, not {device}", "bad-argument")
+            raise BadArgumentError(f"device must be a CUDA ordinal, not {device}", "bad-argument")
         try:
             self._library = _library.load()
         except OSError as error:
@@ -152,7 +155,11 @@ class View:
         if not self._library.fsc_view_due(self._handle):
             return True
         layout, _owner = _arrays.describe(array)
-        shown = bool(self._library.fsc_view_show(self._handle, layout))
+        while True:
+            shown = bool(self._library.fsc_view_offer_at(self._handle, layout, c.sizeof(layout), b"show"))
+            if not (shown and self._library.fsc_view_paused(self._handle)):
+                break
+            time.sleep(1 / 120)  # here, because Python cannot interrupt a call into C
         self._listener.conclude(
             failed=not shown and self._library.fsc_view_status(self._handle, None, 0) != 0
         )

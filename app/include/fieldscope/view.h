@@ -5,6 +5,7 @@
  *         advance(pressure);
  *     fsc_view_close(view);
  *
+ * C++ has no such literals: fill in an `fsc_array array = {};` and pass its address.
  * Zero is the default of every struct member. Any thread may make any call, and several views may be open.
  * One thread of the library's owns all windows and graphics contexts, so yours are never touched; it ends
  * with the last close. If your program has GLFW windows of its own, use a headless view or interop.h instead.
@@ -70,6 +71,12 @@ FSC_API bool fsc_view_show(fsc_view *view, const fsc_array *array);
 
 /* False while a show would return at once: a chance to skip work that only prepares the array. */
 FSC_API bool fsc_view_due(fsc_view *view);
+
+/* As fsc_view_show, but it returns during a pause too, for a host that must stay responsive. Offer the array
+ * again for as long as fsc_view_paused; it is then drawn only when the user moves something. */
+#define fsc_view_offer(view, ...) fsc_view_offer_at(view, (__VA_ARGS__), sizeof(fsc_array), FSC_HERE)
+FSC_API bool fsc_view_offer_at(fsc_view *view, const fsc_array *array, size_t array_size, const char *where);
+FSC_API bool fsc_view_paused(fsc_view *view);
 
 /* Shows the array until the window is closed. Headless, it draws once. False only after a diagnostic. */
 FSC_API bool fsc_view_hold(fsc_view *view, const fsc_array *array);
