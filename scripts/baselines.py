@@ -1,6 +1,8 @@
 """Gray-Scott in NumPy, torch.compile and jax.jit, where installed, to set beside `fieldscope bench`.
 
-python3 scripts/baselines.py
+It needs NumPy, which scripts/test puts into .tools/python:
+
+    .tools/python/bin/python scripts/baselines.py
 """
 
 from __future__ import annotations

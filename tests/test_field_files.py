@@ -171,13 +171,10 @@ def test_misused_neighbours_never_compile(path, body):
 
 @pytest.mark.parametrize("path", ENGINES)
 def test_a_loop_that_reaches_too_far_is_named(path):
-    rule = "CHANNELS(u) INIT {{ next.u = x; }} STEP {{ for (int d = -{0}; d <= {0}; d++) next.u += AT(d, 0).u > 0; }}"
-    assert state(written(rule.format(1)), "--size", "4x1", steps=1, path=path).ravel().tolist() == [
-        2,
-        3,
-        5,
-        5,
-    ]
+    rule = """CHANNELS(u) INIT {{ next.u = x; }}
+        STEP {{ for (int d = -{0}; d <= {0}; d++) next.u += AT(d, 0).u > 0; }}"""
+    near = state(written(rule.format(1)), "--size", "4x1", steps=1, path=path)
+    assert near.ravel().tolist() == [2, 3, 5, 5]
     result = run(written(rule.format(2)), "--size", "4x1", path=path, status=4)
     assert_one_message(result, "non-finite", "an AT had an offset")
 

@@ -1,6 +1,7 @@
 """What is installed works away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -73,6 +74,21 @@ def test_building_with_pkg_config(prefix):
     Path("style.c").write_text(THREE_CALLS)
     output("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-c", "style.c", flags[0])
     output("pkg-config", "--exists", "fieldscope-interop", PKG_CONFIG_PATH=str(folder / "pkgconfig"))
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_the_manuals_cuda_snippets_compile(prefix):
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("embedding.md", "interop.md"))
+    snippets = re.findall(r"```cpp\n(.*?)```", pages, re.DOTALL)
+    assert len(snippets) == 2
+    Path("manual.cu").write_text(f"""#include <fieldscope/view.h>
+        void advance(float *);
+        __global__ void fill(void *) {{}}
+        void run(float *pressure, int nx, int ny, unsigned vbo, cudaStream_t stream, dim3 grid, dim3 block) {{
+            fsc_interop *io; fsc_buffer buffer; fsc_native native; void *vertices;
+            {"".join(snippets)}
+        }}""")
+    output("nvcc", "-c", "manual.cu", f"-I{prefix / 'include'}")
 
 
 def test_building_with_cmake(prefix):

@@ -262,6 +262,17 @@ def test_live_reload(display, path):
     assert np.load("end.npy").shape == (2, 36, 48)
 
 
+def test_a_message_goes_away_while_the_field_runs(display):
+    def has_message():
+        return count_colour(window.grab()[70:110], (0x7F, 0xD1, 0xFF)) > 0
+
+    with Window.of_program("heat", "--size", "8x8", "--view", "flat", path="cpu", display=display) as window:
+        window.keys("9")
+        wait_for(has_message, "the message")
+        wait_for(lambda: not has_message(), "the message to go", seconds=10)
+        assert window.quit()["frames"] > 10
+
+
 def test_a_rule_that_crashes_pauses_until_it_is_mended(display):
     rule = (
         "CHANNELS(u)\nINIT {{ next.u = x; }}\nSTEP {{ next.u = x + 0 * u + (step < 5 ? 0 : {}); }}\n".format

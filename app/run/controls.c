@@ -166,6 +166,8 @@ static void act_on_data(run *r, int key)
                      : key == KEY_PAGE_DOWN                       ? 10
                      : key == KEY_PAGE_UP                         ? -10
                                                                   : 0;
+    if (key == 'k' || key == 'r' || key == KEY_TAB)
+        viewer_toast(r->viewer, "that key is for a computed field, and this is data");
     if (move)
         subject_choose_slice(s, CLAMP(s->slice + move, 0, s->data.slices - 1));
 }

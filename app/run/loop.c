@@ -62,7 +62,7 @@ static void describe(const run *r, char *text, size_t size)
     else
         text_format(text, size, "%d x %d", shown.width, shown.height);
     if (!s->rule && s->data.slices > 1)
-        text_append(text, size, "  slice %d of 0 to %d", s->slice, s->data.slices - 1);
+        text_append(text, size, "  slice %d (0 to %d)", s->slice, s->data.slices - 1);
 }
 
 /* The reduction for the colour range has already looked at every cell of the state. */

@@ -2,6 +2,7 @@
 #include "run/run.h"
 
 #define LIST_CHARACTERS 31
+#define CARD_CHARACTERS 46 /* the least that reads well */
 
 static void draw_parameters(const run *r, viewer *v)
 {
@@ -50,7 +51,11 @@ static void add_line(card *c, const char *label, uint32_t colour, const char *te
 static float draw_card(viewer *v, const card *c, float left, float bottom)
 {
     overlay *o = &v->overlay;
-    const float pad = hud_padding(v), right = fminf((float)v->width - pad, left + 112 * o->advance);
+    const float pad = hud_padding(v), colour_bar = (float)(v->width - v->stage.margin[2]);
+    const float edge = colour_bar - left >= CARD_CHARACTERS * o->advance
+                           ? fminf(colour_bar, (float)v->width - pad)
+                           : (float)v->width - pad;
+    const float right = fminf(edge, left + 112 * o->advance);
     const float text_left = left + pad + (c->lines[0].label[0] ? 10 * o->advance : 0);
     const int most = c->count == 1 ? 10 : 4;
     float height = o->line + 1.5F * pad;
@@ -143,9 +148,22 @@ void panels_draw(void *user, viewer *v)
         draw_parameters(r, v);
     if (r->reproducible && !v->look.hud)
         return;
+    if (v->help && !r->reproducible)
+        return;
+    if (v->look.hud && v->rows_drawn == 0 && lab_any_on(&r->lab) && !r->lost) {
+        static const char text[] = "The field is not drawn: its buffer was refused.";
+        overlay_text(&v->overlay, FONT_BODY,
+                     fmaxf(((float)v->width - overlay_width(&v->overlay, text)) / 2, pad),
+                     0.3F * (float)v->height, (float)v->width, INK_DIM, text);
+    }
+    /* With no room beside the list, the card goes under a short one. */
     const bool panel = r->panel && !r->reproducible;
-    if (panel)
-        left += draw_fault_list(r, v, (float)v->stage.margin[1] + pad, bottom);
+    const float top = (float)v->stage.margin[1] + pad;
+    const bool beside = (float)v->width >= 5 * pad + (LIST_CHARACTERS + CARD_CHARACTERS) * v->overlay.advance;
+    if (panel && beside)
+        left += draw_fault_list(r, v, top, bottom);
+    else if (panel)
+        bottom = (float)v->height - pad / 2;
 
     /* With several faults on, the one last touched stays in view, rather than whichever spoke last. */
     const journal_entry *heard = r->lost ? NULL : journal_latest(&r->journal, r->chosen_fault);
@@ -154,10 +172,11 @@ void panels_draw(void *user, viewer *v)
         bottom = draw_rule(r, v, (rule_id)r->chosen_fault, left, bottom);
     else if (heard && (v->look.hud || r->lost))
         bottom = draw_rule(r, v, heard->rule, left, bottom);
+    if (panel && !beside && bottom > 3 * v->overlay.line + 2.5F * pad)
+        draw_fault_list(r, v, pad / 2, bottom);
 
     if (r->crash.text[0] && !r->reloader.error.text[0]) {
-        card c = {"The rule crashed, so the field is paused; save a mended file to go on", INK_ERROR,
-                  .count = 0};
+        card c = {"The rule crashed; save a mended file to go on", INK_ERROR, .count = 0};
         add_line(&c, "", INK_BRIGHT, r->crash.text);
         draw_card(v, &c, left, bottom);
     }

@@ -1,6 +1,8 @@
 /* What the overlay says: a bar above and below, the colour bar, the value under the pointer, and the help. */
 #include "view/viewer.h"
 
+#include "platform/os.h"
+
 #define TICKS 5
 #define TICK_CHARACTERS 10
 
@@ -54,10 +56,13 @@ static void draw_bottom(viewer *v, const frame_desc *frame)
         return;
 
     const stage_times *t = &v->smoothed;
-    TEXT_SET(text, "%5.1f fps", v->paused || v->frame_period <= 0 ? 0 : 1 / v->frame_period);
+    text[0] = '\0';
+    if (!v->paused && v->frame_period > 0)
+        TEXT_ADD(text, "%5.1f fps  ", 1 / v->frame_period);
     if (t->step > 0)
-        TEXT_ADD(text, "  step %.2f ms", 1e3 * t->step);
-    TEXT_ADD(text, "  write %.2f ms  draw %.2f ms", 1e3 * t->write, 1e3 * t->draw);
+        TEXT_ADD(text, "step %.2f ms  ", 1e3 * t->step);
+    if (t->draw > 0)
+        TEXT_ADD(text, "write %.2f ms  draw %.2f ms", 1e3 * t->write, 1e3 * t->draw);
     const float hint = right - overlay_width(o, "H help");
     overlay_text(o, FONT_BODY, pad, top + o->line, hint - o->advance, INK_DIM, text);
     overlay_text(o, FONT_BODY, hint, top + o->line, right + 1, INK_ACCENT, "H help");
@@ -153,17 +158,24 @@ static void draw_help(viewer *v, const frame_desc *frame)
     const float pad = 1.5F * hud_padding(v), column = 48 * o->advance;
     const bool beside = list_count == 2 && 2 * column + 2 * pad <= (float)v->width;
     const float width = (beside ? 2.0F : 1.0F) * column;
-    const float height = (float)(beside ? MAX(lengths[0], lengths[1]) : lengths[0] + lengths[1]) * o->line;
-    const float left = fmaxf(((float)v->width - width) / 2, pad),
-                top = fmaxf(((float)v->height - height) / 2, pad);
+    const int wanted = beside ? MAX(lengths[0], lengths[1]) : lengths[0] + lengths[1];
+    const int rows = CLAMP((int)(((float)v->height - 2 * pad) / o->line), 1, wanted);
+    const float height = (float)rows * o->line;
+    const float left = fmaxf(((float)v->width - width) / 2, pad), top = ((float)v->height - height) / 2;
     overlay_box(o, left - pad, top - pad, left + width + pad, top + height + pad, FILL_PANEL);
     for (int i = 0; i < list_count; i++)
         for (int line = 0; line < lengths[i]; line++) {
-            const float x = left + (beside ? (float)i * column : 0);
-            const float y = top + (float)(line + (beside ? 0 : i * lengths[0])) * o->line;
-            overlay_text(o, FONT_BODY, x, y, x + column, INK_ACCENT, lists[i][line].keys);
-            overlay_text(o, FONT_BODY, x + 13 * o->advance, y, x + column, INK_PLAIN, lists[i][line].action);
+            const int row = line + (beside ? 0 : i * lengths[0]);
+            const float x = left + (beside ? (float)i * column : 0), y = top + (float)row * o->line;
+            const float right = fminf(x + column, (float)v->width);
+            if (rows < wanted && row >= rows - 1)
+                break;
+            overlay_text(o, FONT_BODY, x, y, right, INK_ACCENT, lists[i][line].keys);
+            overlay_text(o, FONT_BODY, x + 13 * o->advance, y, right, INK_PLAIN, lists[i][line].action);
         }
+    if (rows < wanted)
+        overlay_text(o, FONT_BODY, left, top + height - o->line, (float)v->width, INK_DIM,
+                     "A taller window shows the rest.");
 }
 
 void hud_draw(viewer *v, const frame_desc *frame)
@@ -180,7 +192,7 @@ void hud_draw(viewer *v, const frame_desc *frame)
         frame->decorate(frame->user, v);
     if (frame->reproducible)
         return;
-    if (v->toast[0] && v->look.hud)
+    if (v->toast[0] && os_seconds() <= v->toast_until && v->look.hud)
         draw_label(o, ((float)v->width - overlay_width(o, v->toast)) / 2,
                    (float)v->stage.margin[1] + hud_padding(v), INK_ACCENT, v->toast);
     if (v->help)
