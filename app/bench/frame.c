@@ -72,12 +72,12 @@ static fsc_status simple_frame(void *context)
 static bool drew_something(viewer *v)
 {
     const size_t pixels = (size_t)v->width * (size_t)v->height;
-    uint8_t *rgba = malloc(4 * pixels);
+    picture frame = {0};
     size_t coloured = 0;
-    if (rgba && viewer_read(v, rgba) == FSC_OK)
-        for (const uint8_t *p = rgba; p < rgba + 4 * pixels; p += 4)
+    if (viewer_read(v, &frame) == FSC_OK)
+        for (const uint8_t *p = frame.rgba; p < frame.rgba + 4 * pixels; p += 4)
             coloured += MAX(MAX(p[0], p[1]), p[2]) - MIN(MIN(p[0], p[1]), p[2]) > 30;
-    free(rgba);
+    free(frame.rgba);
     return coloured > pixels / 20;
 }
 

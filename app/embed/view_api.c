@@ -329,14 +329,15 @@ static fsc_status copy_pixels(viewer *v, const frame_call *call)
     if (call->bytes < 3 * pixels)
         return report(&v->reporter, at, "a frame of %dx%d takes %zu bytes, not %zu", call->width,
                       call->height, 3 * pixels, call->bytes);
-    uint8_t *rgba = malloc(4 * pixels);
-    if (!rgba)
-        return report(&v->reporter, (finding){.rule = RULE_OUT_OF_MEMORY, .where = call->where},
-                      "no host memory is left for the picture");
-    const fsc_status status = viewer_read(v, rgba);
-    for (size_t i = 0; status == FSC_OK && i < pixels; i++)
-        memcpy(call->rgb + 3 * i, rgba + 4 * i, 3);
-    free(rgba);
+    picture frame = {0};
+    const fsc_status status = viewer_read(v, &frame);
+    unsigned char *to = call->rgb;
+    for (int y = 0; status == FSC_OK && y < frame.height; y++) {
+        const uint8_t *row = picture_row(&frame, y);
+        for (size_t x = 0; x < (size_t)frame.width; x++, to += 3)
+            memcpy(to, row + 4 * x, 3);
+    }
+    free(frame.rgba);
     return status;
 }
 

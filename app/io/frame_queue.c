@@ -4,7 +4,6 @@
 #include "platform/os.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_WORKERS 32
 #define MOST_QUEUED_BYTES ((size_t)1 << 30)
@@ -15,7 +14,6 @@ typedef struct {
     bool busy;
     char path[OS_PATH_MAX];
     picture frame;
-    size_t capacity;
 } worker;
 
 struct frame_queue {
@@ -74,7 +72,7 @@ static worker *wait_for_worker(frame_queue *q, size_t count)
     return idle;
 }
 
-fsc_status frame_queue_add(frame_queue *q, const char *path, const picture *frame, failure *why)
+fsc_status frame_queue_add(frame_queue *q, const char *path, picture *frame, failure *why)
 {
     const size_t bytes = 4 * (size_t)frame->width * (size_t)frame->height;
     const size_t useful = MIN((size_t)os_processor_count(), MOST_QUEUED_BYTES / bytes);
@@ -83,18 +81,15 @@ fsc_status frame_queue_add(frame_queue *q, const char *path, const picture *fram
         *why = q->why;
         return q->status;
     }
-    if (w->capacity < bytes) {
-        free(w->frame.rgba);
-        w->frame.rgba = malloc(bytes);
-        w->capacity = w->frame.rgba ? bytes : 0;
-    }
     if (!w->thread) {
         w->queue = q;
         w->thread = os_thread_start(work, w);
     }
-    if (!w->frame.rgba || !w->thread)
+    if (!w->thread)
         return png_write(path, frame, why);
-    w->frame = (picture){frame->width, frame->height, memcpy(w->frame.rgba, frame->rgba, bytes)};
+    const picture spent = w->frame;
+    w->frame = *frame;
+    *frame = spent;
     TEXT_SET(w->path, "%s", path);
     os_lock(&q->lock);
     w->busy = true;

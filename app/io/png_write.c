@@ -17,13 +17,14 @@ static fsc_status encode(png_structp png, png_infop info, FILE *file, const pict
     png_init_io(png, file);
     /* Several times faster than libpng's defaults, for files about a third larger. */
     png_set_compression_level(png, 1);
+    png_set_compression_buffer_size(png, 256 << 10); /* fewer writes */
     png_set_filter(png, 0, PNG_FILTER_UP);
     png_set_IHDR(png, info, (png_uint_32)frame->width, (png_uint_32)frame->height, 8, PNG_COLOR_TYPE_RGB,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
     png_set_filler(png, 0, PNG_FILLER_AFTER);
     for (int y = 0; y < frame->height; y++)
-        png_write_row(png, frame->rgba + 4 * (size_t)y * (size_t)frame->width);
+        png_write_row(png, picture_row(frame, y));
     png_write_end(png, NULL);
     return FSC_OK;
 }

@@ -45,14 +45,12 @@ static fsc_status start(video *v, const char *path, const picture *frame, failur
 static bool feed(video *v, const picture *frame)
 {
     const size_t width = (size_t)v->width, height = (size_t)v->height;
-    if (frame->width == v->width && frame->height == v->height)
-        return os_process_feed(v->encoder, frame->rgba, 4 * width * height);
     bool fed = true;
     for (size_t y = 0; y < height && fed; y++) {
-        const uint8_t *from = frame->rgba + 4 * (y * (size_t)frame->height / height) * (size_t)frame->width;
-        for (size_t x = 0; x < width; x++)
+        const uint8_t *from = picture_row(frame, (int)(y * (size_t)frame->height / height));
+        for (size_t x = 0; frame->width != v->width && x < width; x++)
             memcpy(v->row + 4 * x, from + 4 * (x * (size_t)frame->width / width), 4);
-        fed = os_process_feed(v->encoder, v->row, 4 * width);
+        fed = os_process_feed(v->encoder, frame->width == v->width ? from : v->row, 4 * width);
     }
     return fed;
 }

@@ -69,19 +69,8 @@ bool outputs_want_every_frame(const run *r)
 
 static fsc_status read_picture(run *r, failure *why)
 {
-    const int *size = r->viewer->stage.picture;
-    const size_t bytes = 4 * (size_t)size[0] * (size_t)size[1];
-    if (bytes > r->picture_capacity) {
-        free(r->picture.rgba);
-        r->picture.rgba = malloc(bytes);
-        r->picture_capacity = r->picture.rgba ? bytes : 0;
-    }
-    if (!r->picture.rgba)
-        return FAIL(why, FSC_ERROR_MEMORY, "no memory is left for a picture of %dx%d", size[0], size[1]);
-    r->picture.width = size[0];
-    r->picture.height = size[1];
     why->text[0] = '\0';
-    return viewer_read(r->viewer, r->picture.rgba);
+    return viewer_read(r->viewer, &r->picture);
 }
 
 static fsc_status send_frame(run *r, failure *why)

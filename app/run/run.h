@@ -76,7 +76,6 @@ typedef struct {
     frame_queue *queue;
     video video;
     picture picture;
-    size_t picture_capacity;
     double next_checkpoint, next_progress;
     bool progress_shown;
 } run;

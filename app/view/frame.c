@@ -2,7 +2,6 @@
 #include "view/viewer.h"
 
 #include "io/output.h"
-#include "io/png_file.h"
 #include "platform/os.h"
 #include "view/colormap.h"
 
@@ -200,19 +199,25 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     return written;
 }
 
-fsc_status viewer_read(viewer *v, uint8_t *rgba)
+fsc_status viewer_read(viewer *v, picture *out)
 {
-    return v->renderer->api->read(v->renderer, rgba) ? FSC_OK : renderer_failed(v);
+    const int width = v->stage.picture[0], height = v->stage.picture[1];
+    if (!out->rgba || out->width != width || out->height != height) {
+        free(out->rgba);
+        *out =
+            (picture){.width = width, .height = height, .rgba = malloc(4 * (size_t)width * (size_t)height)};
+    }
+    if (!out->rgba)
+        return out_of_memory(v, "the picture");
+    out->bottom_up = v->renderer->api->reads_bottom_up;
+    return v->renderer->api->read(v->renderer, out->rgba) ? FSC_OK : renderer_failed(v);
 }
 
 fsc_status viewer_save(viewer *v, const char *path)
 {
-    const picture frame = {v->stage.picture[0], v->stage.picture[1],
-                           malloc(4 * (size_t)v->stage.picture[0] * (size_t)v->stage.picture[1])};
-    if (!frame.rgba)
-        return out_of_memory(v, "the picture");
+    picture frame = {0};
     failure why;
-    fsc_status status = viewer_read(v, frame.rgba);
+    fsc_status status = viewer_read(v, &frame);
     if (status == FSC_OK && (status = png_write(path, &frame, &why)) != FSC_OK)
         report_failure(&v->reporter, status, &why, v->desc.where);
     free(frame.rgba);

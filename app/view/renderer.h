@@ -62,10 +62,11 @@ typedef struct {
     const char *name; /* as --graphics spells it */
     fsc_graphics graphics;
     size_t size; /* of the renderer's own struct, which starts with a `renderer` */
+    bool reads_bottom_up;
     bool (*open)(renderer *r);
     void (*close)(renderer *r);                /* also after an open that failed */
     bool (*draw)(renderer *r, const scene *s); /* off screen; returns when it is done */
-    bool (*read)(renderer *r, uint8_t *rgba);  /* the last draw, from the top left */
+    bool (*read)(renderer *r, uint8_t *rgba);  /* the last draw */
     bool (*present)(renderer *r);
     /* What a host does behind interop.h's back, for the fault lab. Allocating again replaces the storage. */
     bool (*allocate_buffer)(renderer *r, fsc_native *buffer, size_t bytes);

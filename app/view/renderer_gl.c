@@ -310,16 +310,6 @@ static bool gl_read(renderer *r, uint8_t *rgba)
     gl_renderer *gl = (gl_renderer *)r;
     glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->framebuffers[PICTURE]);
     glReadPixels(0, 0, gl->width, gl->height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
-    const size_t pitch = 4 * (size_t)gl->width;
-    for (uint8_t *top = rgba, *bottom = rgba + pitch * (size_t)(gl->height - 1); top < bottom;
-         top += pitch, bottom -= pitch)
-        for (size_t done = 0; done < pitch; done += 4096) {
-            uint8_t held[4096];
-            const size_t count = MIN(sizeof held, pitch - done);
-            memcpy(held, top + done, count);
-            memcpy(top + done, bottom + done, count);
-            memcpy(bottom + done, held, count);
-        }
     return no_error(r, "reading the picture back") && really_drew(r, rgba);
 }
 
@@ -350,6 +340,7 @@ static void gl_delete_buffer(renderer *r, fsc_native *buffer)
 const renderer_api renderer_gl = {.name = "gl",
                                   .graphics = FSC_GRAPHICS_GL,
                                   .size = sizeof(gl_renderer),
+                                  .reads_bottom_up = true,
                                   .open = gl_open,
                                   .close = gl_close,
                                   .draw = gl_draw,

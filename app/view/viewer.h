@@ -3,6 +3,7 @@
 #ifndef FSC_VIEWER_H
 #define FSC_VIEWER_H
 
+#include "io/png_file.h"
 #include "reporter.h"
 #include "view/camera.h"
 #include "view/indices.h"
@@ -130,8 +131,8 @@ void viewer_close(viewer *v); /* in the contract's order; accepts NULL */
 
 /* Writes the vertices and draws off screen. Unless CUDA is lost, a failed write still draws what it can. */
 fsc_status viewer_draw(viewer *v, const frame_desc *frame);
-fsc_status viewer_present(viewer *v);             /* and saves the screenshot, if one was asked for */
-fsc_status viewer_read(viewer *v, uint8_t *rgba); /* v->stage.picture is its size */
+fsc_status viewer_present(viewer *v);            /* and saves the screenshot, if one was asked for */
+fsc_status viewer_read(viewer *v, picture *out); /* reuses or replaces out->rgba, which is yours to free */
 fsc_status viewer_save(viewer *v, const char *path);
 fsc_status viewer_locate_pointer(viewer *v); /* sets v->pointer's place in the field */
 void viewer_count_frame(viewer *v);          /* folds v->times into the overlay's figures */
