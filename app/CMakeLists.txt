@@ -2,7 +2,7 @@ add_library(fsc_io STATIC
   io/checkpoint_read.c io/checkpoint_write.c io/data.c io/frame_queue.c io/npy.c io/npy_header.c io/npz.c io/output.c
   io/png_read.c io/png_write.c io/video.c)
 target_include_directories(fsc_io PUBLIC . include)
-target_link_libraries(fsc_io PUBLIC fsc_kernels PkgConfig::png PkgConfig::zip)
+target_link_libraries(fsc_io PUBLIC fsc_kernels PkgConfig::png PkgConfig::zip ${FSC_DEFLATE})
 
 add_library(fsc_view STATIC
   view/camera.c view/canvas.c view/colormap.c view/footprint.c view/frame.c view/hud.c view/indices.c view/input.c

@@ -23,7 +23,7 @@ fetch_sources() {
   own_apt apt-get -qq update
   local package version
   cd "$windows_prefix/source" || return
-  for package in glfw3 glew libpng1.6 libzip cjson cmocka; do
+  for package in glfw3 glew libpng1.6 libdeflate libzip cjson cmocka; do
     # Newest first; a mirror may list a source that it does not hold.
     for version in $(own_apt apt-cache showsrc --only-source "$package" | sed -n 's/^Version: //p' | sort -ruV); do
       own_apt apt-get -qq source "$package=$version" && continue 2
@@ -53,10 +53,20 @@ cross_build_glew() {
   cp -r "$source/include/GL" "$windows_prefix/include"
 }
 
+# Older versions of libdeflate have no CMake build, and its sources need no configuration.
+cross_build_deflate() {
+  local source
+  source=$(find "$windows_prefix/source" -maxdepth 1 -type d -name 'libdeflate-*' | head -n 1)
+  (cd "$source" && x86_64-w64-mingw32-gcc -O2 -I. -c lib/*.c lib/x86/*.c)
+  x86_64-w64-mingw32-ar rcs "$windows_prefix/lib/libdeflate.a" "$source"/*.o
+  cp "$source/libdeflate.h" "$windows_prefix/include"
+}
+
 build_windows_libraries() {
   fetch_sources
   cp -r /usr/include/cglm /usr/include/stb "$windows_prefix/include" # headers only
   cross_build_glew
+  cross_build_deflate
   cross_build 'glfw3-*' -DGLFW_BUILD_EXAMPLES=OFF -DGLFW_BUILD_TESTS=OFF -DGLFW_BUILD_DOCS=OFF
   cross_build 'libpng1.6-*' -DPNG_SHARED=OFF -DPNG_TESTS=OFF -DPNG_EXECUTABLES=OFF -DPNG_TOOLS=OFF
   cross_build 'libzip-*' -DBUILD_{TOOLS,REGRESS,EXAMPLES,DOC}=OFF \
@@ -69,7 +79,7 @@ need_windows_libraries() {
   local stamp log=$tools/windows.log
   stamp=$(cksum <"${BASH_SOURCE[0]}")
   [[ $(cat "$windows_prefix/built" 2>/dev/null) == "$stamp" ]] && return
-  say "building GLFW, GLEW, libpng, libzip, cJSON and cmocka for Windows; the log is $log"
+  say "building GLFW, GLEW, libpng, libdeflate, libzip, cJSON and cmocka for Windows; the log is $log"
   rm -rf "$windows_prefix"
   mkdir -p "$tools"
   # In the background, because a function called as a condition would carry on past its errors.

@@ -109,6 +109,15 @@ def test_a_frame_is_one_map_and_one_unmap(path):
     assert_ordered_teardown(report)
 
 
+def test_a_large_noisy_picture_is_written_exactly():
+    cells = np.random.default_rng(8).integers(0, 256, (1100, 1501))
+    options = ["--view", "flat", "--no-hud", "--colormap", "grey", "--range", "0:255"]
+    assert np.array_equal(
+        frame(saved(cells), *options, resolution="1501x1100"), cells[..., None].repeat(3, -1)
+    )
+    assert Path("frame.png").stat().st_size > 1 << 20  # so it takes several chunks
+
+
 def test_the_map_comes_before_the_kernels_of_a_frame():
     """A kernel before the map costs two more switches between CUDA and graphics."""
 
