@@ -156,6 +156,8 @@ def test_a_write_that_fails_midway_leaves_the_old_file(option):
         "--frames 0 --report in.npy",
         "--dump-field in.png",
         "in.png --dump-frames in.png",
+        "f102.png --frames 2 --dump-frames f1%02d.png",
+        "heat --init f102.png --frames 102 --dump-frames ./f%d.png",
         "in.npy --dump-field in.npy",
         "in.npz:a --dump-shown in.npz",
         "heat --init in.npz:a --checkpoint in.npz",
@@ -167,7 +169,8 @@ def test_a_write_that_fails_midway_leaves_the_old_file(option):
 def test_no_output_replaces_an_input(arguments):
     call("new", "my.field")
     np.savez("in.npz", a=np.load(saved(np.ones((2, 2)), "in.npy")))
-    Image.new("L", (2, 2)).save("in.png")
+    for name in ("in.png", "f102.png"):
+        Image.new("L", (2, 2)).save(name)
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert_one_message(call(*arguments.split(), *["--headless"] * ("compare" not in arguments), status=2))
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -186,8 +186,7 @@ def test_loading_takes_memory_near_the_result():
             subprocess.check_output([sys.executable, "-c", measure, *command(), name, *options])
         )
 
-    # Both are large enough to start every thread, whose memory does not depend on the file.
-    for name, rows in (("small.npz", 2000), ("large.npz", 7000)):
-        np.savez_compressed(name, np.asfortranarray(np.ones((rows, 5000), ">f8")))
-    peak("small.npz")  # the first run compiles the shaders, and later ones find them in the driver's cache
-    assert 0.9e8 < peak("large.npz") - peak("small.npz") < 1.2e8
+    np.savez_compressed("large.npz", np.asfortranarray(np.ones((5000, 5000), ">f8")))
+    tiny = saved([[1.0]])
+    peak(tiny)  # the first run compiles the shaders, and later ones find them in the driver's cache
+    assert 0.9e8 < peak("large.npz") - peak(tiny) < 1.2e8

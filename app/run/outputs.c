@@ -5,6 +5,23 @@
 
 #define PROGRESS_CELLS 30
 
+/* True if the pattern gives `file` for some frame, whose number would then be in its name. */
+static bool numbers_file(const char *pattern, const char *file)
+{
+    char path[OS_PATH_MAX];
+    bool numbered;
+    for (const char *start = file; *start; start++) {
+        long long frame = 0;
+        for (int i = 0; i < 13 && start[i] >= '0' && start[i] <= '9'; i++) {
+            frame = 10 * frame + (start[i] - '0');
+            if (frame > 0 && options_frame_path(pattern, frame, path, sizeof path, &numbered) &&
+                output_same_file(path, file))
+                return true;
+        }
+    }
+    return false;
+}
+
 static fsc_status check_one(const options *o, const char *path, output_format format, failure *why)
 {
     TRY(output_check_as(path, format, why));
@@ -17,9 +34,11 @@ static fsc_status check_one(const options *o, const char *path, output_format fo
         if (!inputs[i])
             continue;
         data_spec_path(inputs[i], file);
-        if (os_file_stat(file).kind == OS_FILE && output_same_file(file, path))
+        const bool hit =
+            output_same_file(file, path) || (format == FORMAT_PNG && numbers_file(o->dump_frames, file));
+        if (hit && os_file_stat(file).kind == OS_FILE)
             return FAIL(why, FSC_ERROR_ARGUMENT, "%s is an input of this run, so it will not be written over",
-                        path);
+                        file);
     }
     return FSC_OK;
 }
