@@ -46,7 +46,9 @@ MESSAGES = {
     "register_every_frame": r"\d ms",
     "enlarge_a_registered_buffer": r"1024.*2048|2048.*1024",
     "give_a_registered_texture_another_format": r"16 x 16.*another format",
-    "give_a_registered_texture_fixed_storage": r"16 x 16.*5 x 7",
+    "give_a_registered_texture_fixed_storage": r"16 x 16.*(5 x 7|0 x 0)",  # NVIDIA's driver leaves it empty
+    "be_refused_a_new_size_for_a_registered_texture": r"16 x 16, so OpenGL refused the 5 x 7 that glTexImage2D",
+    "be_refused_by_the_runtime_itself": r"grid of 3 x 70000 x 5 is outside",
     "hand_a_thread_only_the_gl_context": r"CUDA context",
     "keep_the_pointer_of_a_buffer_that_was_replaced": r"after it was unregistered",
     "register_three_channels": r"RGB8",

@@ -41,7 +41,8 @@ static _Thread_local struct {
     char driver_error[96];
 } now;
 
-__attribute__((constructor)) static void open_board(void)
+/* Before the layer's other constructors. */
+__attribute__((constructor(101))) static void open_board(void)
 {
     const char *path = getenv(BOARD_VARIABLE);
     const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;

@@ -31,6 +31,7 @@
     X(void, GetBufferParameteriv, (GLenum, GLenum, GLint *))                                                 \
     X(void, GetBufferParameteri64v, (GLenum, GLenum, GLint64 *))                                             \
     X(void, GetTexLevelParameteriv, (GLenum, GLint, GLenum, GLint *))                                        \
+    X(void, GetTexParameteriv, (GLenum, GLenum, GLint *))                                                    \
     X(void, GetRenderbufferParameteriv, (GLenum, GLenum, GLint *))                                           \
     X(void, GetVertexAttribiv, (GLuint, GLenum, GLint *))                                                    \
     X(void, GetProgramiv, (GLuint, GLenum, GLint *))                                                         \

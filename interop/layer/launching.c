@@ -1,4 +1,6 @@
 /* Launches: what they are handed, and why one was refused. */
+#include "launching.h"
+
 #include "cuda_uses.h"
 #include "driver_query.h"
 #include "fresh.h"
@@ -92,6 +94,25 @@ static unsigned limit_of(const signature *kernel, unsigned attribute)
                                                                                           : UINT32_MAX;
 }
 
+static _Thread_local unsigned launches_seen;
+
+unsigned launching_count(void)
+{
+    return launches_seen;
+}
+
+bool launching_explain_shape(const fsc_launch_desc *shape)
+{
+    reporter *r = findings_about(NULL);
+    const unsigned *grid = shape->grid;
+    if (launches_check_shape(&(launch_log){r}, shape) != FSC_OK)
+        return true;
+    if (grid[1] == 0 || grid[2] == 0)
+        report(r, (finding){RULE_BAD_LAUNCH, shape->name}, "a grid of %u x %u x %u has no blocks", grid[0],
+               grid[1], grid[2]);
+    return grid[1] == 0 || grid[2] == 0;
+}
+
 static void explain_refusal(const call *c, const launch *l)
 {
     enum { MOST_THREADS = 0, MOST_DYNAMIC_SHARED = 8, OUT_OF_RESOURCES = 701 };
@@ -104,12 +125,10 @@ static void explain_refusal(const call *c, const launch *l)
     fsc_launch_desc shape = {.name = about.label, .function = l->function, .shared_bytes = l->shared_bytes};
     memcpy(shape.grid, l->grid, sizeof shape.grid);
     memcpy(shape.block, l->block, sizeof shape.block);
-    if (launches_check_shape(&(launch_log){r}, &shape) != FSC_OK || !kernel)
+    if (launching_explain_shape(&shape) || !kernel)
         return;
     const unsigned threads = l->block[0] * l->block[1] * l->block[2];
-    if (l->grid[1] == 0 || l->grid[2] == 0)
-        report(r, about, "a grid of %u x %u x %u has no blocks", l->grid[0], l->grid[1], l->grid[2]);
-    else if (threads > limit_of(kernel, MOST_THREADS))
+    if (threads > limit_of(kernel, MOST_THREADS))
         report(r, about, "a block has %u threads, and this kernel's registers or launch bounds allow %u",
                threads, limit_of(kernel, MOST_THREADS));
     else if (l->shared_bytes > limit_of(kernel, MOST_DYNAMIC_SHARED))
@@ -131,6 +150,7 @@ static void launching(call *c)
 
 static void launched(call *c)
 {
+    launches_seen++;
     if (!call_error(c) && !shared_any() && !shared_any_released() && !findings_board->deep)
         return;
     launch l = launch_of(c);

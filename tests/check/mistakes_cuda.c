@@ -398,3 +398,23 @@ CASE(launch_with_too_much_shared_memory)
     OK(UNMAP(buffer.resource, NULL));
     release_buffer(buffer);
 }
+
+#ifdef __x86_64__
+/* It begins as CUDA 12's does, and refuses every launch without a word to the driver. */
+typedef struct {
+    unsigned x, y, z;
+} dim3;
+int cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                     void *stream);
+__asm__(".text; .type cudaLaunchKernel, @function; cudaLaunchKernel:"
+        "push %rbp; mov %rsp, %rbp; push %r15; push %r14; mov %r9, %r14; push %r13;"
+        "pop %r13; pop %r14; pop %r15; pop %rbp; mov $9, %eax; ret");
+
+CASE(be_refused_by_the_runtime_itself)
+{
+    start(CORE);
+    const dim3 grid = {3, 70000, 5}, block = {2, 4, 8};
+    const int result = cudaLaunchKernel(fill, grid, block, NULL, 0, NULL); // here: bad-launch
+    EXPECT(result == 9);
+}
+#endif

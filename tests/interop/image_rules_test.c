@@ -1,6 +1,7 @@
 /* The rules of the lifecycle, broken with images. */
 #include "images.h"
 
+#include <GL/glew.h>
 #include <limits.h>
 
 #define assert_misuse(call, rule) assert_refused(call, FSC_ERROR_MISUSE, rule)
@@ -55,6 +56,15 @@ static void a_reallocation_is_noticed_and_a_resize_mends_it(void **state)
 {
     (void)state;
     texture_allocate(&mine, FSC_FORMAT_RGBA8, HEIGHT, WIDTH, NULL); /* the same number of bytes */
+    if (is_gl() &&
+        glGetError() == GL_INVALID_OPERATION) { /* NVIDIA's keeps a texture that CUDA has registered */
+        draw_frame(image, 2);
+        assert_shows(image, FSC_FORMAT_RGBA8, WIDTH, HEIGHT, 2);
+        assert_ok(fsc_image_resize(io, image, 3, 2));
+        draw_frame(image, 1);
+        assert_shows(image, FSC_FORMAT_RGBA8, 3, 2, 1);
+        return;
+    }
     assert_misuse(fsc_image_map(io, image, NULL, &pixels), "buffer-reallocated");
     assert_string_equal(heard.message,
                         "the texture was registered at 13 x 7, and has since been reallocated at 7 x 13");
