@@ -45,9 +45,11 @@ IN_EVERY_WAY = """map_twice draw_while_mapped sample_a_mapped_texture delete_a_r
 MESSAGES = {
     "register_every_frame": r"\d ms",
     "enlarge_a_registered_buffer": r"1024.*2048|2048.*1024",
-    "give_a_registered_texture_another_format": r"16 x 16.*another format",
+    "give_a_registered_texture_another_format": r"16 x 16.*(another format|refuses glTexImage2D)",
     "give_a_registered_texture_fixed_storage": r"16 x 16.*(5 x 7|0 x 0)",  # NVIDIA's driver leaves it empty
-    "be_refused_a_new_size_for_a_registered_texture": r"16 x 16, so OpenGL refused the 5 x 7 that glTexImage2D",
+    "define_a_registered_texture_at_the_same_size": r"16 x 16, so NVIDIA's OpenGL refuses glTexImage2D",
+    "map_beside_a_global_capture": r"another stream",
+    "map_in_a_capture": r"^the stream",
     "be_refused_by_the_runtime_itself": r"grid of 3 x 70000 x 5 is outside",
     "hand_a_thread_only_the_gl_context": r"CUDA context",
     "keep_the_pointer_of_a_buffer_that_was_replaced": r"after it was unregistered",

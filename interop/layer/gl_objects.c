@@ -29,23 +29,13 @@ static void deleting(call *c)
     }
 }
 
-/* Each pair means the same storage, and OpenGL may give back either spelling. */
+/* OpenGL gives back the spelling that it was given, but these mean the same storage. */
 static GLint sized_format(GLint format)
 {
-    static const GLint same[][2] = {{GL_RGBA, GL_RGBA8},
-                                    {4, GL_RGBA8},
-                                    {GL_RG, GL_RG8},
-                                    {GL_RED, GL_R8},
-                                    {GL_LUMINANCE, GL_LUMINANCE8},
-                                    {1, GL_LUMINANCE8},
-                                    {GL_LUMINANCE_ALPHA, GL_LUMINANCE8_ALPHA8},
-                                    {2, GL_LUMINANCE8_ALPHA8},
-                                    {GL_ALPHA, GL_ALPHA8},
-                                    {GL_INTENSITY, GL_INTENSITY8}};
-    for (size_t i = 0; i < COUNT(same); i++)
-        if (same[i][0] == format)
-            return same[i][1];
-    return format;
+    return format == GL_RGBA || format == 4 ? GL_RGBA8
+           : format == GL_RG                ? GL_RG8
+           : format == GL_RED               ? GL_R8
+                                            : format;
 }
 
 /* New contents of the same size and format leave the registration good. */
@@ -87,33 +77,24 @@ static void filled(call *c)
     gl_contents_check_upload(&use);
 }
 
-/* NVIDIA's OpenGL keeps a registered texture as it is, and says so only through glGetError. */
-static void check_refused_size(const call *c, shared *s)
+/* As `filled`. NVIDIA's OpenGL refuses to define any level of a registered texture, even at the size that it
+ * has, and says so only through glGetError. */
+static void defined(call *c)
 {
-    const gl_storage *was = &s->storage;
-    const GLint width = (GLint)call_named(c, 'w'), height = (GLint)call_named(c, 'h');
-    const bool other_format = sized_format((GLint)call_named(c, 'i')) != sized_format(was->format);
-    GLint immutable = 0; /* which no driver would have changed, registered or not */
-    if (call_unsigned(c, 2) != 0 || !was->size[0] ||
-        (width == was->size[0] && height == was->size[1] && !other_format))
+    shared *s = subject_of(c, SHARE_TEXTURE, 1, false);
+    GLint immutable = 0; /* which is refused whether it is registered or not */
+    filled(c);
+    if (!s || findings_call_explained())
         return;
     if (gl_open().version >= 42)
         gl.GetTexParameteriv(s->target, GL_TEXTURE_IMMUTABLE_FORMAT, &immutable);
     if (!immutable)
         report(findings_about(&s->blame),
-               (finding){RULE_BUFFER_REALLOCATED, s->state.label, NULL, s->state.registered_at},
-               "the texture is registered at %d x %d, so OpenGL refused the %d x %d%s that %s asked for",
-               was->size[0], was->size[1], width, height, other_format ? " in another format" : "",
-               c->hook->symbol);
-}
-
-/* As `filled`, for a call whose shape has the internal format, the width and the height. */
-static void defined(call *c)
-{
-    shared *s = subject_of(c, SHARE_TEXTURE, 1, false);
-    filled(c);
-    if (s && !findings_call_explained())
-        check_refused_size(c, s);
+               (finding){RULE_BUFFER_REALLOCATED, s->state.label, NULL, s->state.registered_at,
+                         .fix = "Use glTexSubImage2D for new contents. For another size, format or level, "
+                                "unregister the texture first, and register it again afterwards."},
+               "the texture is registered at %d x %d, so NVIDIA's OpenGL refuses %s, and keeps it as it was",
+               s->storage.size[0], s->storage.size[1], c->hook->symbol);
 }
 
 static void labelled(call *c)
@@ -167,9 +148,9 @@ HOOK(glBufferStorage, .after = filled, .at = {SHARE_BUFFER})
 HOOK(glNamedBufferData, .after = filled, .at = {SHARE_BUFFER, 1})
 HOOK(glNamedBufferDataEXT, .after = filled, .at = {SHARE_BUFFER, 1})
 HOOK(glNamedBufferStorage, .after = filled, .at = {SHARE_BUFFER, 1})
-HOOK(glTexImage2D, .after = defined, .at = {SHARE_TEXTURE, 0, 1}, .shape = "..iwh.ftp")
-HOOK(glTexImage3D, .after = defined, .at = {SHARE_TEXTURE, 0, 1}, .shape = "..iwh")
-HOOK(glCopyTexImage2D, .after = defined, .at = {SHARE_TEXTURE, 0, 2}, .shape = "..i..wh")
+HOOK(glTexImage2D, .after = defined, .at = {SHARE_TEXTURE, 0, 1}, .shape = "...wh.ftp")
+HOOK(glTexImage3D, .after = defined, .at = {SHARE_TEXTURE, 0, 1})
+HOOK(glCopyTexImage2D, .after = defined, .at = {SHARE_TEXTURE, 0, 2})
 HOOK(glTexStorage2D, .after = filled, .at = {SHARE_TEXTURE})
 HOOK(glTexStorage3D, .after = filled, .at = {SHARE_TEXTURE})
 HOOK(glTextureStorage2D, .after = filled, .at = {SHARE_TEXTURE, 1})

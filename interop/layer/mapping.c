@@ -36,6 +36,10 @@ static void judge(shared *s, const call *c, bool mapping, bool repeated, cu_stre
                                  "CUDA maps it too");
     if (!findings_call_explained())
         (mapping ? track_check_map : track_check_unmap)(shared_tracker(s), batch, repeated, &seen);
+    if (!findings_call_explained() && call_error(c) == CAPTURE_UNSUPPORTED && !driver_is_capturing(stream))
+        report(findings_about(&s->blame), (finding){RULE_MAP_IN_CAPTURE, s->state.label},
+               "another stream is being captured into a graph, in a mode that forbids this call on every "
+               "stream");
     if (!findings_call_explained())
         track_check_stream(shared_tracker(s), &s->state, call_error(c) == CAPTURE_UNSUPPORTED);
     if (call_error(c))

@@ -160,15 +160,5 @@ CASE(write_a_registered_texture_from_opengl)
     const shared texture = share_texture();
     static const unsigned texels[WORDS];
     gl.TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-    gl.TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
-    release_texture(texture);
-}
-
-CASE(add_a_mipmap_level)
-{
-    start(CORE);
-    const shared texture = share_texture();
-    gl.TexImage2D(GL_TEXTURE_2D, 1, GL_RGBA8, SIDE / 2, SIDE / 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    gl.GenerateMipmap(GL_TEXTURE_2D);
     release_texture(texture);
 }

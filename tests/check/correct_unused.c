@@ -22,14 +22,6 @@ CASE(be_refused_a_new_size_for_fixed_storage)
     release_texture(texture);
 }
 
-CASE(spell_the_same_format_without_its_size)
-{
-    start(CORE);
-    const shared texture = share_texture();
-    gl.TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-    release_texture(texture);
-}
-
 CASE(draw_nothing_while_mapped)
 {
     start(CORE);

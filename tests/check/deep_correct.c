@@ -135,23 +135,6 @@ CASE(build_on_what_opengl_and_earlier_maps_left)
     print_and_release(buffer);
 }
 
-CASE(map_for_the_first_time_beside_a_capture)
-{
-    start(CORE);
-    shared buffer = share_vertices();
-    CUstream recording = new_stream(NON_BLOCKING), working = new_stream(NON_BLOCKING);
-    const CUdeviceptr state = new_memory(BYTES);
-    void *graph;
-    OK(cu.StreamBeginCapture(recording, 0));
-    OK(FILL(state, WORDS, HALF, recording));
-    OK(MAP(buffer.resource, working));
-    OK(FILL(pointer_of(buffer.resource), WORDS, HALF, working));
-    OK(UNMAP(buffer.resource, working));
-    OK(cu.StreamEndCapture(recording, &graph));
-    expect_buffer(buffer.name, HALF);
-    release_buffer(buffer);
-}
-
 /* Only the double knows this kernel, which there runs for as many nanoseconds as it is given. */
 CASE(keep_a_stream_busy)
 {

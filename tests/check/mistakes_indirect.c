@@ -136,14 +136,23 @@ CASE(give_a_registered_texture_another_format)
     UNREGISTER(resource);
 }
 
-/* NVIDIA's driver refuses any new size. The border makes every driver refuse this one. */
-CASE(be_refused_a_new_size_for_a_registered_texture)
+CASE(define_a_registered_texture_at_the_same_size)
+{
+    start(CORE);
+    const GLuint texture = new_texture(GL_RGBA8), flat = GL_TEXTURE_2D;
+    CUgraphicsResource resource;
+    OK(REGISTER_IMAGE(resource, texture, flat));                             // earlier
+    gl.TexImage2D(flat, 0, GL_RGBA, SIDE, SIDE, 0, GL_RGBA, GL_FLOAT, NULL); // here: buffer-reallocated
+    UNREGISTER(resource);
+}
+
+CASE(add_a_level_to_a_registered_texture)
 {
     start(CORE);
     const GLuint texture = new_texture(GL_RGBA8), flat = GL_TEXTURE_2D;
     CUgraphicsResource resource;
     OK(REGISTER_IMAGE(resource, texture, flat));                        // earlier
-    gl.TexImage2D(flat, 0, GL_RGBA8, 5, 7, 9, GL_RGBA, GL_FLOAT, NULL); // here: buffer-reallocated
+    gl.TexImage2D(flat, 1, GL_RGBA8, 8, 8, 0, GL_RGBA, GL_FLOAT, NULL); // here: buffer-reallocated
     UNREGISTER(resource);
 }
 

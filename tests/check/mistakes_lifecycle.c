@@ -232,6 +232,18 @@ CASE(map_on_a_bare_thread)
 }
 
 /* The map fails, so the calls after it do too. */
+CASE(map_beside_a_global_capture)
+{
+    start(CORE);
+    shared buffer = share_vertices();
+    CUstream recording = new_stream(NON_BLOCKING), working = new_stream(NON_BLOCKING);
+    void *graph;
+    OK(cu.StreamBeginCapture(recording, 0));
+    MAP(buffer.resource, working); // here: map-in-capture
+    cu.StreamEndCapture(recording, &graph);
+    release_buffer(buffer);
+}
+
 CASE(map_in_a_capture)
 {
     enum { RELAXED = 2 };

@@ -31,6 +31,12 @@ static _Thread_local int depth;
 static _Thread_local unsigned capture_mode;
 static int global_captures;
 
+bool capture_forbids_unsafe_calls(void)
+{
+    enum { RELAXED = 2 };
+    return global_captures && capture_mode != RELAXED;
+}
+
 EXPORT void double_fail(long call, bool for_good)
 {
     calls = 0;
@@ -321,8 +327,7 @@ cu_result cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
 cu_result cuMemAlloc_v2(cu_pointer *pointer, size_t bytes)
 {
     BEGIN(IN_CONTEXT);
-    enum { RELAXED = 2 };
-    if (global_captures && capture_mode != RELAXED)
+    if (capture_forbids_unsafe_calls())
         return CAPTURE_UNSUPPORTED;
     if (bytes == 0)
         return CUE_INVALID_VALUE;

@@ -59,7 +59,8 @@ int played_number(const char *variable, int otherwise);
 bool on_other_device(const void *memory); /* than the current context's */
 void fault_later(void);                   /* the next wait poisons the process */
 bool is_capturing(cu_stream stream);
-bool is_blocking(cu_stream stream); /* ordered with the legacy stream */
+bool capture_forbids_unsafe_calls(void); /* on any stream, such as an allocation or a map */
+bool is_blocking(cu_stream stream);      /* ordered with the legacy stream */
 void keep_busy(double seconds);
 void count_mapped(int change);
 void count_launch(void);

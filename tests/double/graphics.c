@@ -117,7 +117,7 @@ static void put_back_gl_error(graphics *g)
 static cu_result change_hands(unsigned count, cu_resource *resources, cu_stream stream, bool to_cuda)
 {
     BEGIN(IN_CONTEXT);
-    if (is_capturing(stream))
+    if (is_capturing(stream) || capture_forbids_unsafe_calls())
         return CAPTURE_UNSUPPORTED;
     for (unsigned i = 0; i < count; i++) {
         if (!object_exists(RESOURCE, resources[i]))
