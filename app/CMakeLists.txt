@@ -25,11 +25,25 @@ target_include_directories(fsc_render SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GL
 
 fsc_folder(view
   SOURCES camera.c colormap.c colour_bar.c display.c frame.c hud.c input.c look.c pacer.c pane.c ticks.c viewer.c
-  SHARES colormap.h display.h hud.h look.h pacer.h ticks.h transfer_hook.h viewer.h
+  SHARES colormap.h display.h hud.h look.h pacer.h served_size.h ticks.h transfer_hook.h viewer.h
   USES render sample io)
 target_include_directories(fsc_view PUBLIC include)
 
-fsc_folder(embed SOURCES array.c calls.c delivery.c hub.c view_api.c view_frame.c view_show.c USES view)
+if(WIN32)
+  set(system_serving unavailable.c)
+else()
+  set(system_serving access.c connection.c encode.c listener.c server.c)
+  set(serving_libraries PkgConfig::websockets PkgConfig::jpeg)
+endif()
+fsc_folder(serve
+  SOURCES request.c sender.c stream.c watcher.c ${system_serving}
+  SHARES server.h stream.h
+  USES view
+  LIBRARIES ${serving_libraries})
+
+fsc_folder(embed
+  SOURCES array.c calls.c delivery.c hub.c remote.c view_api.c view_frame.c view_link.c view_show.c
+  USES view serve)
 target_compile_definitions(fsc_embed PRIVATE FSC_BUILDING)
 
 # It holds all of interop.h too, so that one library is enough for any user.
@@ -42,7 +56,7 @@ fsc_folder(run
   SOURCES console.c controls.c faults.c journal.c loop.c outputs.c panels.c report.c restart.c run.c run_files.c
           settings.c subject.c
   SHARES console.h report.h run.h settings.h
-  USES view sim lab)
+  USES view serve sim lab)
 
 if(NOT WIN32)
   fsc_folder(check SOURCES check.c symbols.c verdict.c SHARES check.h USES diagnose io LIBRARIES PkgConfig::dw stdc++)

@@ -1,4 +1,4 @@
-/* Files that the build embeds: fields, device code, shaders, colour maps and the font. */
+/* Files that the build embeds: fields, device code, shaders, colour maps, the font and the page. */
 #ifndef FSC_ASSETS_H
 #define FSC_ASSETS_H
 

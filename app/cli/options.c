@@ -2,6 +2,7 @@
 
 #include "io/output.h"
 #include "run/console.h"
+#include "serve/server.h"
 #include "view/display.h"
 
 #include <float.h>
@@ -107,6 +108,12 @@ static const char *read_checks(reading *r, options *o)
     return expected;
 }
 
+static const char *read_port(reading *r, options *o)
+{
+    o->settings->headless = true;
+    return read_whole(r, 0, MOST_PORT, &o->settings->serve_port);
+}
+
 static const char *read_resolution(reading *r, options *o)
 {
     return read_pair(r, "xX", "1920x1080", 1, MAX_PICTURE_SIDE, o->settings->resolution);
@@ -194,6 +201,8 @@ static const option table[] = {
     {"device", "N", "the CUDA device (the one that draws)", read_device},
     HEADING("The picture"),
     {"headless", NULL, "no window and no display", STORED(headless)},
+    {"serve", "PORT", "watch in a browser instead of a window; 0 for any free port", read_port},
+    {"serve-host", "ADDRESS", "where that listens (127.0.0.1)", STORED(serve_host)},
     {"resolution", "WxH", "pixels (1280x720)", read_resolution},
     {"position", "X,Y", "where the window opens", read_position},
     {"view", "surface|flat|wire|points", "(surface, or the field's own)", LOOK(look_read_mode)},
@@ -317,9 +326,11 @@ static fsc_status check_together(const run_settings *o, int compute, failure *wh
     if (compute == COMPUTE_CPU && (o->transfer != FSC_TRANSFER_AUTO || o->device))
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is for CUDA, and cannot go with --compute cpu",
                     o->device ? "device" : "transfer");
+    if (*o->serve_host && o->serve_port == UNSET)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "--serve-host needs --serve PORT");
     if (*o->simulation.init && *o->simulation.resume)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--init and --resume both set the state; give one");
-    if (o->unguarded && !injects && (o->headless || o->frames != UNSET))
+    if (o->unguarded && !injects && (!run_is_live(o) || o->frames != UNSET))
         return FAIL(why, FSC_ERROR_ARGUMENT, "--unguarded needs a fault to make: add --inject FAULT");
     return FSC_OK;
 }

@@ -4,7 +4,8 @@
 
 #include "hub.h"
 
-#define SHORTEST_REST (1.0 / 60) /* between a window's frames */
+#define SHORTEST_REST (1.0 / 60)         /* between a window's frames */
+#define SHORTEST_SERVED_FRAME (1.0 / 66) /* from the start of one to that of the next */
 
 #define FORK_MESSAGE "this view was opened before a fork, and belongs to the parent process"
 #define FORK_FIX                                                                                             \

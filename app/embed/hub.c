@@ -9,6 +9,7 @@
 
 /* With no frame from the host for this long, the hub answers the mouse by itself. */
 #define IDLE_SECONDS 0.05
+#define REMOTE_SECONDS 0.02 /* between looks at whether watchers have waited too long */
 #define EXIT_WAIT_SECONDS 2
 
 static struct {
@@ -17,7 +18,8 @@ static struct {
     os_condition changed;
     os_thread *thread;
     handle_table views;
-    int windows;
+    int windows, streams;
+    bool alerted;     /* by a stream */
     embedded *active; /* whose context is current */
 
     _Atomic(hub_job) job;
@@ -59,7 +61,10 @@ static void activate(embedded *e)
 static void publish(embedded *e)
 {
     if (e->viewer) {
-        e->state.headless = e->display.settings.headless;
+        e->state.served = e->display.settings.served;
+        e->state.live = e->state.served || !e->display.settings.headless;
+        e->state.unwanted = e->state.served && !e->every_frame && !stream_wants_frame(e->remote.stream);
+        e->state.keep_after = e->remote.keep_after;
         e->state.closed = viewer_closed(e->viewer);
         e->state.lost = canvas_loss(&e->display.canvas) != NULL;
         e->state.pacer = *viewer_pacer(e->viewer);
@@ -84,17 +89,38 @@ static void redraw_if_idle(embedded *e)
         activate(e);
         viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle});
         viewer_present(v);
+        if (e->remote.stream)
+            remote_publish(&e->remote, v, e->title);
     }
 }
 
-/* Only this thread changes the table of views, so it may read it without the lock. */
-static void serve_windows(double seconds)
+/* The same for watchers. */
+static void answer_watchers(embedded *e)
 {
-    canvas_wait_events(seconds);
+    viewer *v = e->viewer;
+    stream_take_input(e->remote.stream, v);
+    take(&hub.lock);
+    const remote_scene scene = {e->title, e->subtitle, e->notes & NOTE_SKIPPED, e->notes & NOTE_ACTIVE};
+    e->notes &= ~(unsigned)NOTE_ACTIVE;
+    give_back(&hub.lock);
+    e->state.needs_data = e->state.needs_data || viewer_needs_draw(v);
+    if (!remote_is_neglected(&e->remote, v, &scene))
+        return;
+    activate(e);
+    e->frame_is_for_file = false;
+    if (!e->unreachable)
+        remote_redraw(&e->remote, v, &scene);
+}
+
+/* Only this thread changes the table of views, so it may read it without the lock. */
+static void attend_to_views(void)
+{
     for (size_t i = 0; i < hub.views.capacity; i++) {
         embedded *e = hub.views.slots[i].object;
         if (!e)
             continue;
+        if (e->remote.stream)
+            answer_watchers(e);
         redraw_if_idle(e);
         publish(e);
     }
@@ -107,14 +133,20 @@ static void serve(void *unused)
     take(&hub.lock);
     while (!hub.stop) {
         const bool has_events = hub.windows > 0 && !canvas_connection_lost();
-        if (!hub.job && !has_events) {
+        if (!hub.job && !has_events && !hub.streams) {
             os_wait(&hub.changed, &hub.lock);
             continue;
         }
+        if (!hub.job && !has_events && !hub.alerted)
+            os_wait_for(&hub.changed, &hub.lock, REMOTE_SECONDS);
         const hub_job job = hub.job;
+        const bool in_haste = job || hub.alerted;
+        hub.alerted = false;
         give_back(&hub.lock);
         if (has_events)
-            serve_windows(job ? 0 : IDLE_SECONDS);
+            canvas_wait_events(in_haste ? 0 : IDLE_SECONDS);
+        if (has_events || hub.streams)
+            attend_to_views();
         if (job) {
             activate(hub.subject);
             job(hub.subject, hub.argument);
@@ -127,6 +159,24 @@ static void serve(void *unused)
         }
     }
     give_back(&hub.lock);
+}
+
+static void hear_alert(void *unused)
+{
+    (void)unused;
+    take(&hub.lock);
+    hub.alerted = true;
+    os_wake_all(&hub.changed);
+    if (hub.windows > 0)
+        canvas_wake();
+    give_back(&hub.lock);
+}
+
+fsc_status hub_open_stream(embedded *e, failure *why)
+{
+    TRY(stream_open(&e->remote.stream, e->state.served, (stream_alert){hear_alert}, why));
+    hub.streams++;
+    return FSC_OK;
 }
 
 /* With hub.turn held. */
@@ -160,6 +210,9 @@ static void close_job(embedded *e, void *unused)
     handles_remove(&hub.views, e->id);
     give_back(&hub.lock);
     e->silent = e->unreachable; /* what cannot be released then is no mistake of the host's */
+    hub.streams -= e->remote.stream != NULL;
+    remote_close(&e->remote);
+    free(e->pixels.rgba);
     viewer_close(e->viewer);
     e->viewer = NULL;
     display_close(&e->display);

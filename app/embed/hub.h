@@ -3,17 +3,21 @@
 #define FSC_HUB_H
 
 #include "delivery.h"
-#include "view/viewer.h"
+#include "remote.h"
 
 /* What callers note on a view, without waiting for the hub. */
 enum {
-    NOTE_SKIPPED = 1,  /* the last show returned without drawing */
-    NOTE_REQUESTED = 2 /* the next show must draw */
+    NOTE_SKIPPED = 1,   /* the last show returned without drawing */
+    NOTE_REQUESTED = 2, /* the next show must draw */
+    NOTE_ACTIVE = 4     /* a show was skipped since the hub last looked */
 };
 
 /* What a caller's thread may know of a view without waiting for the hub. */
 typedef struct {
-    bool headless, closed;
+    bool live;             /* a window, or served: somebody may be looking */
+    bool served, unwanted; /* no watcher has room for a frame */
+    double keep_after;     /* see remote.h */
+    bool closed;
     bool lost; /* its window is */
     unsigned notes;
     bool needs_data; /* the user has moved something since the last frame with data */
@@ -33,6 +37,10 @@ typedef struct {
     bool muted;     /* the job in progress was asked for by the callback */
     unsigned notes; /* under the hub's lock */
     bool has_frame;
+    bool frame_is_for_file; /* the last draw is of the last show, and without timings or the pointer */
+    bool every_frame;
+    picture pixels; /* kept between reads, since fresh pages cost more than the read */
+    remote remote;
     char title[128], subtitle[128];
     char message[2048]; /* the last diagnostic */
     view_state state;   /* the hub's own; `shared` is its copy for other threads */
@@ -49,6 +57,7 @@ bool hub_close(uint64_t id); /* these three are false if there is no such view *
 bool hub_run(uint64_t id, hub_job job, void *argument);
 bool hub_peek(uint64_t id, view_state *out);
 void hub_note(uint64_t id, unsigned set, unsigned clear);
+fsc_status hub_open_stream(embedded *e, failure *why); /* from a job; makes e->remote.stream */
 bool hub_has_exited(void); /* views were closed by exit, so a later close is no mistake */
 
 /* This process was forked from one that had started the graphics drivers, whose threads it lacks. No view

@@ -63,14 +63,36 @@ static fsc_status read_look(reporter *r, const fsc_view_desc *d, look *out)
     return FSC_OK;
 }
 
+static fsc_status start_serving(embedded *e, const fsc_view_desc *d, failure *why)
+{
+    if (d->serve < FSC_SERVE_LINKS || d->serve > FSC_SERVE(MOST_PORT))
+        return FAIL(why, FSC_ERROR_ARGUMENT, "a port to serve on is 0 to %d, not %lld", MOST_PORT,
+                    d->serve - 1LL);
+    if (d->serve_host && d->serve <= 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "`serve_host` needs a port in `serve`");
+    e->state.served = d->serve != 0;
+    if (d->serve)
+        TRY(hub_open_stream(e, why));
+    return d->serve > 0 ? server_open(&e->remote.server, e->remote.stream, d->serve_host, d->serve - 1, why)
+                        : FSC_OK;
+}
+
 static fsc_status open_viewer(embedded *e, const open_call *call)
 {
     const fsc_view_desc *d = &call->desc;
     viewer_settings settings = {.no_hud = d->no_hud};
-    if (!d->headless && !d->every_frame)
+    failure why;
+    e->every_frame = d->every_frame;
+    if (d->serve && !d->every_frame)
+        settings.pacing = (pacing){.share = FRAME_SHARE, .period = SHORTEST_SERVED_FRAME};
+    else if (!d->headless && !d->every_frame)
         settings.pacing = (pacing){.share = FRAME_SHARE, .rest = SHORTEST_REST};
     TRY(read_look(&e->reporter, d, &settings.look));
-    const display_settings wanted = {.headless = d->headless,
+    const fsc_status serving = start_serving(e, d, &why);
+    if (serving != FSC_OK)
+        return report_failure(&e->reporter, serving, &why);
+    const display_settings wanted = {.headless = d->headless || d->serve,
+                                     .served = d->serve,
                                      .size = {d->width, d->height},
                                      .device = {.transfer = d->transfer,
                                                 .checks = d->checks,
@@ -81,6 +103,10 @@ static fsc_status open_viewer(embedded *e, const open_call *call)
     const fsc_status status = viewer_open(&e->viewer, &e->display, &settings);
     if (status != FSC_OK)
         display_close(&e->display);
+    else if (d->serve)
+        viewer_set_remote(e->viewer);
+    if (status == FSC_OK && e->remote.server)
+        server_announce(e->remote.server);
     return status;
 }
 

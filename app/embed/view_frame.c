@@ -2,8 +2,6 @@
 #include "calls.h"
 #include "io/output.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const char *where, *path;
     unsigned char *rgb;
@@ -12,6 +10,15 @@ typedef struct {
     fsc_status status;
 } frame_call;
 
+/* Each pixel but the last is stored whole, and the next one covers its alpha. */
+static void drop_alpha(const uint8_t *restrict from, uint8_t *restrict to, size_t count)
+{
+#pragma GCC unroll 8
+    for (size_t x = 0; x + 1 < count; x++)
+        memcpy(to + 3 * x, from + 4 * x, 4);
+    memcpy(to + 3 * (count - 1), from + 4 * (count - 1), 3);
+}
+
 static fsc_status copy_pixels(embedded *e, const frame_call *call)
 {
     const size_t pixels = (size_t)call->width * (size_t)call->height;
@@ -19,16 +26,11 @@ static fsc_status copy_pixels(embedded *e, const frame_call *call)
     if (call->bytes < 3 * pixels)
         return report(&e->reporter, at, "a frame of %dx%d takes %zu bytes, not %zu", call->width,
                       call->height, 3 * pixels, call->bytes);
-    picture frame = {0};
-    const fsc_status status = viewer_read(e->viewer, &frame);
-    unsigned char *to = call->rgb;
-    for (int y = 0; status == FSC_OK && y < frame.height; y++) {
-        const uint8_t *row = picture_row(&frame, y);
-        for (size_t x = 0; x < (size_t)frame.width; x++, to += 3)
-            memcpy(to, row + 4 * x, 3);
-    }
-    free(frame.rgba);
-    return status;
+    TRY(viewer_read(e->viewer, &e->pixels));
+    for (int y = 0; y < call->height; y++)
+        drop_alpha(picture_row(&e->pixels, y), call->rgb + 3 * (size_t)call->width * (size_t)y,
+                   (size_t)call->width);
+    return FSC_OK;
 }
 
 static bool last_show_was_skipped(const embedded *e)
@@ -56,8 +58,12 @@ static fsc_status take_frame(embedded *e, frame_call *call)
                       "the window skipped the last show to save time, so its frame is of an older array");
     if (call->path && output_check(call->path, &why) != FSC_OK)
         return report_failure(&e->reporter, FSC_ERROR_IO, &why);
-    if (!e->display.settings.headless)
+    if (e->state.live || !e->frame_is_for_file) {
+        const bool changed = viewer_needs_draw(v);
         TRY(viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle, .reproducible = true}));
+        e->remote.unsent = e->remote.unsent || changed;
+        e->frame_is_for_file = true;
+    }
     int size[2];
     viewer_picture_size(v, size);
     call->width = size[0];

@@ -72,6 +72,19 @@ static void refuse_job(embedded *e, void *argument)
     }
 }
 
+static fsc_status draw_and_present(embedded *e, const source *from)
+{
+    viewer *v = e->viewer;
+    e->frame_is_for_file = !e->state.live && !e->remote.stream;
+    TRY(viewer_draw(v, &(frame_desc){.source = from,
+                                     .title = e->title,
+                                     .subtitle = e->subtitle,
+                                     .reproducible = e->frame_is_for_file}));
+    if (!viewer_closed(v))
+        TRY(viewer_present(v));
+    return e->remote.stream ? remote_publish(&e->remote, v, e->title) : FSC_OK;
+}
+
 static fsc_status draw(embedded *e, const show_call *call)
 {
     const source *from = &call->verdict.source;
@@ -83,14 +96,11 @@ static fsc_status draw(embedded *e, const show_call *call)
              call->verdict.memory_name);
     if (call->stay == STAY_UNTIL_CLOSED)
         viewer_forget_frame_rate(v);
-    fsc_status status = viewer_draw(v, &(frame_desc){.source = from,
-                                                     .title = e->title,
-                                                     .subtitle = e->subtitle,
-                                                     .reproducible = e->display.settings.headless});
+    const bool keeping = e->state.unwanted;
+    const fsc_status status = keeping ? remote_keep(&e->remote, v, from) : draw_and_present(e, from);
     hub_note(e->id, 0, NOTE_SKIPPED | NOTE_REQUESTED);
-    if (status == FSC_OK && !viewer_closed(v))
-        status = viewer_present(v);
-    viewer_end_frame(v, start, 0, true);
+    if (!keeping)
+        viewer_end_frame(v, start, 0, true);
     e->state.needs_data = false;
     e->has_frame = true;
     return status;
@@ -106,8 +116,11 @@ static void show_job(embedded *e, void *argument)
 /* The host always has new data. A lost window is reported by trying to draw in it. */
 static bool pacer_wants_frame(const view_state *state)
 {
-    return state->lost || (state->notes & NOTE_REQUESTED) ||
-           pacer_decide(&state->pacer, true, state->needs_data, os_seconds()) >= PACE_REDRAW;
+    if (state->lost || (state->notes & NOTE_REQUESTED))
+        return true;
+    if (state->unwanted)
+        return !state->pacer.paused && os_seconds() >= state->keep_after;
+    return pacer_decide(&state->pacer, true, state->needs_data, os_seconds()) >= PACE_REDRAW;
 }
 
 /* A pause must hold the caller, and a failure must not be hidden by a call that returns at once. */
@@ -116,10 +129,21 @@ static bool frame_is_due(const view_state *state)
     return state->pacer.paused || state->status != FSC_OK || pacer_wants_frame(state);
 }
 
+static void note_skipped(uint64_t id, const view_state *state)
+{
+    const unsigned notes = NOTE_SKIPPED | NOTE_ACTIVE;
+    if ((state->notes & notes) != notes)
+        hub_note(id, notes, 0);
+}
+
 bool fsc_view_due(fsc_view *view)
 {
     view_state state;
-    return !hub_peek((uintptr_t)view, &state) || state.closed || frame_is_due(&state);
+    if (!hub_peek((uintptr_t)view, &state) || state.closed || frame_is_due(&state))
+        return true;
+    if (state.served) /* whose watchers must not take the last picture for the host's last array */
+        note_skipped((uintptr_t)view, &state);
+    return false;
 }
 
 void fsc_view_request_frame(fsc_view *view)
@@ -138,12 +162,13 @@ static bool draw_and_stay(uint64_t id, show_call *call)
 {
     view_state state = {.needs_data = true};
     for (;;) {
-        if ((state.needs_data || state.lost) && (!hub_run(id, show_job, call) || call->status != FSC_OK))
+        if (((state.needs_data && !state.unwanted) || state.lost) &&
+            (!hub_run(id, show_job, call) || call->status != FSC_OK))
             return false;
         if (!hub_peek(id, &state))
             return false;
         const bool holding = call->stay == STAY_UNTIL_CLOSED;
-        if (state.closed || state.headless ||
+        if (state.closed || !state.live ||
             !(holding || (state.pacer.paused && call->stay == STAY_WHILE_PAUSED)))
             return holding || !state.closed;
         os_sleep(SHORTEST_REST / 2);
@@ -189,8 +214,8 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
     const bool due =
         stay == STAY_NEVER && state.pacer.paused ? pacer_wants_frame(&state) : frame_is_due(&state);
     if (usable && !holding && !due) {
-        if (!(state.notes & NOTE_SKIPPED))
-            hub_note(id, NOTE_SKIPPED, 0);
+        if (stay != STAY_NEVER || !state.served || !state.pacer.paused) /* that is the same array again */
+            note_skipped(id, &state);
         return true;
     }
 

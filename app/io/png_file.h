@@ -18,6 +18,7 @@ static inline const uint8_t *picture_row(const picture *p, int y)
 }
 
 fsc_status png_write(const char *path, const picture *frame, failure *why);
+fsc_status png_write_to(FILE *file, const void *frame);
 fsc_status png_load_picture(const char *path, picture *out, failure *why); /* free out->rgba */
 
 /* Values are as stored, 0 to 255 or 0 to 65535; colour becomes luminance. Free out->values, after a failure

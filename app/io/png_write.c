@@ -67,15 +67,15 @@ static fsc_status write_chunks(png_structp png, png_infop info, const picture *f
     return FSC_OK;
 }
 
-static fsc_status write_frame(FILE *file, const void *what)
+fsc_status png_write_to(FILE *file, const void *frame)
 {
     size_t length = 0;
-    uint8_t *packed = compress(what, &length);
+    uint8_t *packed = compress(frame, &length);
     png_structp png = packed ? png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, NULL) : NULL;
     png_infop info = png ? png_create_info_struct(png) : NULL;
     if (info)
         png_init_io(png, file);
-    const fsc_status status = info ? write_chunks(png, info, what, packed, length) : FSC_ERROR_MEMORY;
+    const fsc_status status = info ? write_chunks(png, info, frame, packed, length) : FSC_ERROR_MEMORY;
     png_destroy_write_struct(&png, &info);
     free(packed);
     return status;
@@ -85,5 +85,5 @@ fsc_status png_write(const char *path, const picture *frame, failure *why)
 {
     TRY(format_check_contents(path, FORMAT_PNG, why));
     TRY(format_check_name(path, FORMAT_PNG, why));
-    return output_write(path, write_frame, frame, why);
+    return output_write(path, png_write_to, frame, why);
 }

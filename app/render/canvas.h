@@ -12,6 +12,7 @@ typedef struct {
     bool gl, headless;
     bool hidden; /* a window that is never shown */
     bool vsync;
+    bool smooth;           /* headless, but with a window's smooth edges */
     bool scale_to_monitor; /* the size is a suggestion, to be enlarged on a HiDPI screen */
     const char *title;     /* of what is shown, or NULL */
     int width, height;

@@ -92,7 +92,7 @@ void renderer_close(renderer *r); /* accepts NULL */
 /* Smooth edges where they are cheap. Headless frames go without, so that they compare across machines. */
 static inline int renderer_samples(const renderer *r)
 {
-    return r->software || r->canvas->desc.headless ? 1 : 4;
+    return r->software || (r->canvas->desc.headless && !r->canvas->desc.smooth) ? 1 : 4;
 }
 
 #endif

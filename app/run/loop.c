@@ -2,14 +2,18 @@
 
 #include "base/os.h"
 #include "console.h"
+#include "io/output.h"
 
 #define IDLE_SECONDS 0.1 /* between looks at the field file and for signals */
 #define PROGRESS_SECONDS 0.1
+#define MEASURE_SECONDS 1.0              /* between looks for a blow-up, while nothing is drawn */
+#define SHORTEST_SERVED_FRAME (1.0 / 90) /* under a window's, so that only a run with --frames meets it */
 
-static fsc_status map_and_step(const fault_board *b, long long steps)
+static fsc_status map_and_step(const fault_board *b, long long steps, bool drawing)
 {
     simulation *s = subject_simulation(b->subject);
-    TRY(viewer_map_ahead(b->viewer));
+    if (drawing)
+        TRY(viewer_map_ahead(b->viewer));
     if (steps == 0)
         return FSC_OK;
     const long long before = simulation_describe(s).field.step;
@@ -42,7 +46,7 @@ static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 
 fsc_status loop_redraw_for_file(frame_loop *l)
 {
-    return draw(l, false, true);
+    return draw(l, l->watchers && !l->faults->journal->lost, true);
 }
 
 /* Sorts out a failed step or draw. False if the run cannot go on. */
@@ -88,6 +92,59 @@ static void paint(viewer *v, simulation *s)
         simulation_paint(s, stroke.from, stroke.to, stroke.radius, stroke.ink);
 }
 
+static bool is_awaited(const frame_loop *l)
+{
+    return l->watchers && os_seconds() >= l->next_served_frame && stream_wants_frame(l->watchers);
+}
+
+/* A served run steps on at its own pace, and draws only for a watcher with room, a file or a fault. */
+static bool must_draw(const frame_loop *l)
+{
+    const output_settings *o = &l->settings->outputs;
+    return !l->watchers || lab_any_on(l->faults->lab) || outputs_want_every_frame(o) ||
+           output_is_numbered(o->vertices);
+}
+
+static fsc_status skip_drawing(frame_loop *l, simulation *s)
+{
+    const fault_board *b = l->faults;
+    viewer_invalidate(b->viewer);
+    if (!s || b->journal->lost || (os_seconds() < l->next_measure && b->journal->frame != l->frame_limit))
+        return FSC_OK;
+    l->next_measure = os_seconds() + MEASURE_SECONDS;
+    const source shown = subject_source(b->subject);
+    TRY(viewer_measure(b->viewer, &shown));
+    simulation_check_health(s, &pane_summarise(viewer_pane(b->viewer))->totals, &b->journal->reporter);
+    return FSC_OK;
+}
+
+static fsc_status draw_and_check(frame_loop *l, simulation *s, bool counted)
+{
+    const fault_board *b = l->faults;
+    const bool alive = !b->journal->lost;
+    if (alive)
+        lab_before_draw(b->lab, s);
+    const bool for_file =
+        !run_is_live(l->settings) || (counted && outputs_want_every_frame(&l->settings->outputs));
+    const fsc_status drawn = draw(l, alive, for_file);
+    if (alive && s && drawn == FSC_OK)
+        simulation_check_health(s, &pane_summarise(viewer_pane(b->viewer))->totals, &b->journal->reporter);
+    lab_after_draw(b->lab);
+    return drawn;
+}
+
+static fsc_status present(frame_loop *l, bool awaited, double started_at)
+{
+    viewer *v = l->faults->viewer;
+    if (l->watchers && !awaited)
+        viewer_invalidate(v); /* for whoever has room next */
+    TRY(viewer_present(v));
+    if (!awaited)
+        return FSC_OK;
+    l->next_served_frame = started_at + SHORTEST_SERVED_FRAME;
+    return stream_publish(l->watchers, v, subject_name(l->faults->subject));
+}
+
 /* A frame that is not `counted` only shows a change, while the field stands still. */
 static bool frame(frame_loop *l, long long steps, bool counted)
 {
@@ -100,30 +157,25 @@ static bool frame(frame_loop *l, long long steps, bool counted)
     j->frame += counted;
     if (counted && !inject_due_faults(l))
         return false;
-    if (!j->lost && !carry_on(l, map_and_step(b, steps)))
+    const bool awaited = is_awaited(l), drawing = awaited || must_draw(l);
+    if (!j->lost && !carry_on(l, map_and_step(b, steps, drawing)))
         return false;
     const double step_seconds = steps ? os_seconds() - start : 0;
 
     const bool alive = !j->lost;
     if (!alive && l->frame_limit)
         return false;
-    if (alive) {
+    if (alive)
         paint(v, s);
-        lab_before_draw(b->lab, s);
-    }
-    const bool for_file =
-        l->settings->headless || (counted && outputs_want_every_frame(&l->settings->outputs));
-    const fsc_status drawn = draw(l, alive, for_file);
-    if (alive && s && drawn == FSC_OK)
-        simulation_check_health(s, &pane_summarise(viewer_pane(v))->totals, &j->reporter);
-    lab_after_draw(b->lab);
+    const fsc_status drawn = drawing ? draw_and_check(l, s, counted) : skip_drawing(l, s);
     if (!carry_on(l, drawn) || !survive_crash(l, steps > 0))
         return false;
     if (alive && j->lost)
         return true;
     if (j->heard != heard && !lab_any_on(b->lab))
         viewer_invalidate(v); /* to show what was just diagnosed */
-    if ((counted && outputs_frame(l->outputs) != FSC_OK) || !carry_on(l, viewer_present(v)))
+    if ((counted && outputs_frame(l->outputs) != FSC_OK) ||
+        (drawing && !carry_on(l, present(l, awaited, start))))
         return false;
 
     const stage_times times = viewer_end_frame(v, start, step_seconds, counted);
@@ -146,16 +198,27 @@ static bool has_new_frames(const frame_loop *l)
 static pace decide(const frame_loop *l)
 {
     viewer *v = l->faults->viewer;
-    return pacer_decide(viewer_pacer(v), has_new_frames(l), viewer_needs_draw(v), os_seconds());
+    const bool changed = viewer_needs_draw(v) && (!l->watchers || stream_wants_frame(l->watchers));
+    return pacer_decide(viewer_pacer(v), has_new_frames(l), changed, os_seconds());
 }
 
-static void wait_for_window(const frame_loop *l)
+static void wait_for_input(const frame_loop *l, double seconds)
+{
+    if (!l->watchers) {
+        canvas_wait_events(seconds);
+        return;
+    }
+    stream_wait(l->watchers, seconds);
+    stream_take_input(l->watchers, l->faults->viewer);
+}
+
+static void wait_for_user(const frame_loop *l)
 {
     if (decide(l) == PACE_IDLE && l->controls->key_count == 0)
-        canvas_wait_events(IDLE_SECONDS);
+        wait_for_input(l, IDLE_SECONDS);
     const double due = pacer_due_at(viewer_pacer(l->faults->viewer), true);
     do
-        canvas_wait_events(due - os_seconds());
+        wait_for_input(l, due - os_seconds());
     while (os_seconds() < due);
 }
 
@@ -181,13 +244,13 @@ bool loop_turn(frame_loop *l)
 {
     const fault_board *b = l->faults;
     const journal *j = b->journal;
-    const bool batch = l->settings->headless && l->frame_limit;
+    const bool batch = !run_is_live(l->settings) && l->frame_limit;
     if (os_caught_signal() || (l->frame_limit && (j->lost || j->frames >= l->frame_limit)))
         return false;
     if (!j->lost)
         keep_work(l);
-    if (!l->settings->headless)
-        wait_for_window(l);
+    if (run_is_live(l->settings))
+        wait_for_user(l);
     const display *d = viewer_display(b->viewer);
     /* A display that had to be cut off after a signal is no failure of the run. */
     if (os_caught_signal() || journal_fail(b->journal, display_check_window(d), NULL) != FSC_OK)

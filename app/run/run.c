@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "loop.h"
 #include "report.h"
+#include "serve/server.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ struct run {
     bool started;
     journal journal;
     display display;
+    stream *watchers;
+    server *server;
     viewer *viewer;
     subject *subject;
     fault_board faults;
@@ -40,7 +43,7 @@ static void go_without_display(run *r)
 
 static long long frame_limit_of(const run_settings *s)
 {
-    long long limit = s->frames != UNSET ? s->frames : s->headless;
+    long long limit = s->frames != UNSET ? s->frames : !run_is_live(s);
     for (rule_id fault = 0; fault < RULE_COUNT && limit; fault++)
         if (s->inject_at[fault])
             limit = MAX(limit, s->inject_at[fault] + fault_frames(fault) - 1);
@@ -63,7 +66,12 @@ static fsc_status prepare(run *r, failure *why)
     simulation *field = subject_simulation(r->subject);
     if (field && displaced && s->frames == UNSET && s->simulation.steps_per_frame == UNSET)
         simulation_set_steps_per_frame(field, FALLBACK_FRAMES * subject_steps_per_frame(r->subject));
-    r->loop = (frame_loop){s, &r->controls, &r->faults, &r->outputs, &r->restart, frame_limit_of(s)};
+    if (s->serve_port != UNSET) {
+        TRY(stream_open(&r->watchers, true, (stream_alert){0}, why));
+        TRY(server_open(&r->server, r->watchers, s->serve_host, (int)s->serve_port, why));
+    }
+    r->loop =
+        (frame_loop){s, &r->controls, &r->faults, &r->outputs, &r->restart, r->watchers, frame_limit_of(s)};
     return *s->outputs.video ? video_check(s->outputs.video, why) : FSC_OK;
 }
 
@@ -71,6 +79,7 @@ static fsc_status open_display(run *r)
 {
     const run_settings *s = &r->settings;
     display_settings wanted = {.headless = s->headless,
+                               .served = r->server != NULL,
                                .vsync = r->loop.frame_limit == 0,
                                .size = {s->resolution[0], s->resolution[1]},
                                .has_position = s->has_position,
@@ -125,7 +134,7 @@ static fsc_status start(run *r, failure *why)
     TRY(viewer_open(&r->viewer, &r->display,
                     &(viewer_settings){.look = s->look.look,
                                        .no_hud = s->no_hud,
-                                       .pacing.period = limited || s->headless ? 0 : SHORTEST_FRAME,
+                                       .pacing.period = limited || !run_is_live(s) ? 0 : SHORTEST_FRAME,
                                        .on_key = controls_hear_key,
                                        .user = &r->controls}));
     r->faults = (fault_board){lab_open(r->viewer), r->viewer,    r->subject,
@@ -138,6 +147,11 @@ static fsc_status start(run *r, failure *why)
     TRY(check_injections(r, why));
     if (s->transfer == FSC_TRANSFER_AUTO || s->transfer == FSC_TRANSFER_CUDA)
         announce_path(&r->display.device);
+    if (r->server) {
+        viewer_set_remote(r->viewer);
+        r->controls.remote = true;
+        server_announce(r->server);
+    }
     r->journal.teardown_count = 0;
     return FSC_OK;
 }
@@ -179,7 +193,7 @@ static fsc_status write_last_frame(run *r, failure *why)
     char path[OS_PATH_MAX], whole[OS_PATH_MAX];
     why->text[0] = '\0';
     /* Again, without the timings, or with a diagnosis that came after the draw. */
-    if (!r->settings.headless || r->journal.entry_count)
+    if (run_is_live(&r->settings) || r->journal.entry_count)
         TRY(loop_redraw_for_file(&r->loop));
     TRY(outputs_write_last_frame(&r->outputs, path, why));
     if (r->chose_picture) {
@@ -196,6 +210,8 @@ static void write_outputs(run *r)
     const bool restarting = r->controls.wants_restart;
     failure why;
     progress_clear();
+    if (r->server && !j->lost && (*o->frames || *o->vertices))
+        journal_fail(j, loop_redraw_for_file(&r->loop), NULL);
     if (!j->lost)
         outputs_write_state(&r->outputs);
     else if (!restarting && (*o->checkpoint || *o->field || *o->shown || *o->vertices))
@@ -206,6 +222,8 @@ static void write_outputs(run *r)
         journal_fail(j, j->lost && !why.text[0] ? FSC_OK : status, &why);
     }
     outputs_close(&r->outputs);
+    if (restarting && r->server)
+        server_keep_address(r->server, &r->settings.serve_port);
     if (restarting)
         journal_fail(j, restart_save_settings(&r->restart, &r->settings, r->subject, r->viewer, &why), &why);
 }
@@ -235,6 +253,8 @@ static void tear_down(run *r)
 {
     note_last_facts(r, &r->journal.facts);
     r->journal.tearing_down = true;
+    server_close(r->server);
+    stream_close(r->watchers);
     if (r->viewer)
         journal_event(&r->journal, "finish");
     lab_close(r->faults.lab);

@@ -6,6 +6,7 @@ void run_settings_init(run_settings *s)
 {
     *s = (run_settings){.simulation = SIMULATION_DEFAULTS,
                         .frames = UNSET,
+                        .serve_port = UNSET,
                         .checks = FSC_CHECKS_BASIC,
                         .look = {DEFAULT_LOOK},
                         .outputs.checkpoint_seconds = DEFAULT_CHECKPOINT_SECONDS};

@@ -18,13 +18,15 @@ typedef struct {
 typedef struct {
     simulation_settings simulation; /* its source may also be data to look at */
     bool resumes_snapshot;          /* of a process that lost CUDA; the file is deleted once it is read */
-    long long frames;               /* 0 for no limit; UNSET for one when headless, and otherwise no limit */
+    long long frames;               /* 0 for no limit; UNSET for no limit when live, and otherwise one */
 
     fsc_transfer transfer;
     fsc_graphics graphics;
     fsc_checks checks;
     int device; /* as in fsc_interop_desc */
 
+    long long serve_port; /* UNSET if it does not serve; otherwise it is headless too */
+    char serve_host[256];
     bool headless, no_hud, has_position;
     int resolution[2], position[2], detail;
     look_choices look;
@@ -36,6 +38,12 @@ typedef struct {
 } run_settings;
 
 void run_settings_init(run_settings *s); /* as with no options */
+
+/* Somebody may be looking, in a window or a browser. */
+static inline bool run_is_live(const run_settings *s)
+{
+    return !s->headless || s->serve_port != UNSET;
+}
 
 /* The file suits only the same build, and is for handing a run to a new process. */
 fsc_status run_settings_save(const run_settings *s, const char *path, failure *why);

@@ -1,6 +1,7 @@
 #include "display.h"
 
 #include "camera.h"
+#include "served_size.h"
 
 #define GPU_DETAIL 512
 #define SOFTWARE_DETAIL 256 /* in a window, where the frame rate matters more */
@@ -32,6 +33,7 @@ static fsc_status open_graphics(display *d, const char *title, failure *why)
     const canvas_desc wanted = {.gl = api->graphics == FSC_GRAPHICS_GL,
                                 .headless = s->headless,
                                 .vsync = s->vsync,
+                                .smooth = s->served,
                                 .scale_to_monitor = !size_given,
                                 .title = title,
                                 .width = width,
@@ -111,7 +113,8 @@ static fsc_status start(display *d, const char *title)
         s->detail = d->renderer->software && !s->headless ? SOFTWARE_DETAIL : GPU_DETAIL;
     /* Enough for any view at any size that the window can take, so that the buffer is registered only once.
      */
-    const size_t pixels = MAX((size_t)s->size[0] * (size_t)s->size[1], canvas_screen_pixels(&d->canvas));
+    const size_t screen = s->served ? SERVED_MOST_PIXELS : canvas_screen_pixels(&d->canvas);
+    const size_t pixels = MAX((size_t)s->size[0] * (size_t)s->size[1], screen);
     d->capacity = MAX(pixels, camera_most_vertices(s->detail));
     return open_best_path(d, s->device);
 }

@@ -12,6 +12,7 @@
 
 typedef struct {
     bool headless, vsync;
+    bool served; /* headless, and browsers will choose the size */
     int size[2]; /* pixels; 0 for the default */
     bool has_position;
     int position[2];

@@ -68,6 +68,8 @@ static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *l
         frame->decorate(frame->user, layout);
     if (!frame->reproducible && v->hud && v->toast[0] && os_seconds() <= v->toast_until)
         hud_draw_toast(layout, v->toast);
+    if (frame->warning)
+        hud_draw_warning(layout, frame->warning);
     if (layout->help)
         hud_draw_help(&v->overlay, frame->help);
 }
@@ -106,7 +108,7 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     const fsc_status written = frame->source ? write_vertices(v, frame->source) : FSC_OK;
     display_unmap(v->display); /* still mapped only if the frame failed before its vertices */
     /* On some drivers a kernel fault hangs the next draw, so that is left to callers who need one. */
-    if (written == FSC_ERROR_LOST)
+    if (written == FSC_ERROR_LOST || frame->vertices_only)
         return written;
     const double middle = os_seconds();
     layout.field_drawn = v->vertices.rows > 0;
@@ -114,6 +116,14 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     v->times.write = middle - start;
     v->times.draw = os_seconds() - middle;
     return written;
+}
+
+fsc_status viewer_measure(viewer *v, const source *from)
+{
+    v->vertices.rows = 0;
+    v->out_of_date = true;
+    pane_set_area(v->pane, v->size, (int[4]){0});
+    return pane_sample(v->pane, from, NULL, &v->pointer.place);
 }
 
 void viewer_picture_size(const viewer *v, int size[2])

@@ -115,7 +115,7 @@ static const help_line own_help[] = {{"Space", "pause"},
                                      {"O", "overlay on or off"},
                                      {"S", "save a screenshot"},
                                      {"H", "this help"},
-                                     {"Esc, Q", "quit"},
+                                     {"Q", "quit; in a window, Esc too"},
                                      {0}};
 
 void hud_draw_help(overlay *o, const help_line *more)
@@ -168,4 +168,11 @@ void hud_draw_toast(const hud_layout *layout, const char *text)
     overlay *o = layout->overlay;
     draw_label(o, ((float)o->width - overlay_width(o, text)) / 2, (float)layout->margin[1] + hud_padding(o),
                INK_ACCENT, text);
+}
+
+void hud_draw_warning(const hud_layout *layout, const char *text)
+{
+    overlay *o = layout->overlay;
+    draw_label(o, ((float)o->width - overlay_width(o, text)) / 2,
+               (float)(o->height - layout->margin[3]) - 2 * o->line, INK_WARNING, text);
 }

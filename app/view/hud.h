@@ -41,6 +41,7 @@ float hud_second_line(const overlay *o); /* the top of the line under the title,
 void hud_set_margins(hud_layout *layout);
 void hud_draw_bars(const hud_layout *layout, const hud_content *content);
 void hud_draw_toast(const hud_layout *layout, const char *text);
+void hud_draw_warning(const hud_layout *layout, const char *text);
 void hud_draw_help(overlay *o, const help_line *more); /* which ends with a zeroed line, or is NULL */
 
 #endif

@@ -39,6 +39,11 @@ void viewer_set_paused(viewer *v, bool paused)
     v->last_frame_at = 0;
 }
 
+void viewer_set_remote(viewer *v)
+{
+    v->remote = true;
+}
+
 static void change_look(viewer *v, int key)
 {
     look l = pane_look(v->pane);
@@ -78,6 +83,9 @@ static void press_key(viewer *v, int key)
         return;
     switch (key) {
     case KEY_ESCAPE:
+        v->help = v->help && !v->remote;
+        v->closed = v->closed || !v->remote;
+        break;
     case 'q':
         v->closed = true;
         break;

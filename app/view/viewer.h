@@ -31,6 +31,8 @@ const pacer *viewer_pacer(const viewer *v);
 bool viewer_closed(const viewer *v); /* by the user */
 bool viewer_has_hud(const viewer *v);
 void viewer_set_paused(viewer *v, bool paused);
+void viewer_set_remote(
+    viewer *v); /* Esc then closes only the help, since browsers and notebooks use it too */
 void viewer_toast(viewer *v, const char *format, ...) PRINTF_LIKE(2); /* a line that shows for a moment */
 void viewer_invalidate(viewer *v);
 bool viewer_needs_draw(viewer *v);
@@ -54,6 +56,8 @@ bool viewer_take_stroke(viewer *v, brush_stroke *out); /* what was painted since
 typedef struct {
     const source *source; /* NULL to draw the last vertices again */
     const char *title, *subtitle;
+    const char *warning;   /* that the picture is not what it seems; shown even with the HUD off */
+    bool vertices_only;    /* nothing is drawn */
     bool reproducible;     /* leave timings and the pointer out of the overlay */
     const help_line *help; /* more lines for the help, ending with a zeroed one */
     void (*decorate)(const void *user,
@@ -67,6 +71,8 @@ typedef struct {
 fsc_status viewer_map_ahead(viewer *v);
 /* Writes the vertices and draws off screen. Unless CUDA is lost, a failed write still draws what it can. */
 fsc_status viewer_draw(viewer *v, const frame_desc *frame);
+/* In place of a frame: it brings only the pane's summary up to date, and the picture is then out of date. */
+fsc_status viewer_measure(viewer *v, const source *from);
 fsc_status viewer_present(viewer *v); /* and saves the screenshot, if one was asked for */
 /* Tells the pacer. A frame that is `counted` goes into the overlay's timings too. */
 stage_times viewer_end_frame(viewer *v, double started_at, double step_seconds, bool counted);

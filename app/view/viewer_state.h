@@ -27,7 +27,7 @@ struct viewer {
 
     /* What the user has done. */
     pointer_state pointer;
-    bool hud, help, closed;
+    bool hud, help, closed, remote;
     bool can_paint, brush; /* the source takes strokes; the left button makes them */
     bool wants_screenshot;
     bool out_of_date;

@@ -37,6 +37,7 @@ void os_sleep(double seconds);
 void os_lock(os_mutex *mutex);
 void os_unlock(os_mutex *mutex);
 void os_wait(os_condition *condition, os_mutex *mutex);
+void os_wait_for(os_condition *condition, os_mutex *mutex, double seconds); /* at most about that long */
 void os_wake_all(os_condition *condition);
 os_thread *os_thread_start(void (*run)(void *), void *argument); /* NULL on failure */
 void os_thread_join(os_thread *thread);                          /* accepts NULL */

@@ -1,5 +1,7 @@
 #include "os.h"
 
+#include "support.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <sched.h>
@@ -43,6 +45,16 @@ void os_unlock(os_mutex *mutex)
 void os_wait(os_condition *condition, os_mutex *mutex)
 {
     pthread_cond_wait(condition, mutex);
+}
+
+void os_wait_for(os_condition *condition, os_mutex *mutex, double seconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    const long long nanoseconds = until.tv_nsec + (long long)(1e9 * CLAMP(seconds, 0, 1e6));
+    until.tv_sec += (time_t)(nanoseconds / 1000000000);
+    until.tv_nsec = (long)(nanoseconds % 1000000000);
+    pthread_cond_timedwait(condition, mutex, &until);
 }
 
 void os_wake_all(os_condition *condition)

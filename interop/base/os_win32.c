@@ -41,6 +41,12 @@ void os_wait(os_condition *condition, os_mutex *mutex)
     SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)mutex, INFINITE, 0);
 }
 
+void os_wait_for(os_condition *condition, os_mutex *mutex, double seconds)
+{
+    const DWORD milliseconds = seconds > 1e6 ? INFINITE : seconds > 0 ? (DWORD)(1e3 * seconds) + 1 : 0;
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)mutex, milliseconds, 0);
+}
+
 void os_wake_all(os_condition *condition)
 {
     WakeAllConditionVariable((CONDITION_VARIABLE *)condition);

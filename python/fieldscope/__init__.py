@@ -5,6 +5,7 @@ with fieldscope.View(title="pressure") as view:
         advance(pressure)
 """
 
-from fieldscope._view import BadArgumentError, Error, View
+from fieldscope._errors import BadArgumentError, Error
+from fieldscope._view import View
 
 __all__ = ["BadArgumentError", "Error", "View"]

@@ -47,6 +47,8 @@ class ViewDesc(c.Structure):
         ("user", c.c_void_p),
         ("range", c.c_double * 2),
         ("reduce", c.c_int),
+        ("serve_host", c.c_char_p),
+        ("serve", c.c_int),
     )
 
 
@@ -68,7 +70,7 @@ def load() -> c.CDLL:
     """The library beside this file, or the one that FIELDSCOPE_LIBRARY names."""
     name = "fieldscope.dll" if sys.platform == "win32" else "libfieldscope.so"
     library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
-    view, size = c.c_void_p, c.POINTER(c.c_int)
+    view, link, size = c.c_void_p, c.c_void_p, c.POINTER(c.c_int)
     prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (
         (library.fsc_view_open_at, view, [c.POINTER(ViewDesc), c.c_size_t, c.c_char_p]),
         (library.fsc_view_due, c.c_bool, [view]),
@@ -82,6 +84,12 @@ def load() -> c.CDLL:
         (library.fsc_view_status, c.c_int, [view, c.c_char_p, c.c_size_t]),
         (library.fsc_view_transfer, c.c_int, [view]),
         (library.fsc_view_close, None, [view]),
+        (library.fsc_view_url, c.c_bool, [view, c.c_char_p, c.c_size_t]),
+        (library.fsc_link_open, link, [view]),
+        (library.fsc_link_send, c.c_int, [link, c.c_char_p]),
+        (library.fsc_link_receive, c.c_void_p, [link, c.c_double, c.POINTER(c.c_size_t)]),
+        (library.fsc_link_close, None, [link]),
+        (library.fsc_link_script, c.c_char_p, []),
     )
     for function, result, parameters in prototypes:
         function.restype, function.argtypes = result, parameters

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes as c
+import importlib.util
 import inspect
-import math
-import operator
 import os
+import tempfile
 import threading
 import time
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
-from fieldscope import _arrays, _library
+from fieldscope import _arrays, _library, _notebook, _options
+from fieldscope._errors import BadArgumentError, Error, Listener
 
 # In the order of the C enumerations.
 _VIEWS = ("surface", "flat", "wire", "points")
@@ -25,57 +28,8 @@ _TRANSFERS = ("auto", "zero-copy", "staged", "host", "cuda")
 _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
-_WARNING = 1
 _COPIED_BYTES = 256 << 10  # a copy of this much takes about 10 microseconds
-
-
-class Error(RuntimeError):
-    """A diagnostic from the library. `fieldscope explain RULE` says more about its `rule`."""
-
-    def __init__(self, message: str, rule: str = "") -> None:
-        super().__init__(message)
-        self.rule = rule
-
-
-class BadArgumentError(Error, ValueError):
-    """An option or an array that can never work."""
-
-
-def _choice(name: str, value: str, choices: Sequence[str]) -> int:
-    if value not in choices:
-        raise BadArgumentError(f"{name} must be one of {', '.join(choices)}, not {value!r}", "bad-argument")
-    return choices.index(value)
-
-
-def _pair(name: str, value: Any, convert: Callable[[Any], Any]) -> tuple[Any, ...]:
-    """Two numbers, from a sequence or from any library's array."""
-    try:
-        first, second = value
-    except (TypeError, ValueError):
-        raise BadArgumentError(f"{name} must be two numbers, not {value!r}", "bad-argument") from None
-    return convert(first), convert(second)
-
-
-def _is_unset(value: object) -> bool:
-    return value is None or (isinstance(value, (tuple, list)) and not value)
-
-
-def _resolution(value: object) -> tuple[int, int]:
-    if _is_unset(value):
-        return 0, 0
-    width, height = _pair("resolution", value, operator.index)
-    if not (0 < width < 2**31 and 0 < height < 2**31):
-        raise BadArgumentError(f"resolution must be a positive width and height, not {value}", "bad-argument")
-    return width, height
-
-
-def _range(value: object) -> tuple[float, float]:
-    if _is_unset(value):
-        return 0, 0
-    low, high = _pair("range", value, float)
-    if not -math.inf < low < high < math.inf:
-        raise BadArgumentError(f"range must be finite and rising, not {value}", "bad-argument")
-    return low, high
+_QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
 
 class _Skipped(NamedTuple):
@@ -91,33 +45,19 @@ class _Skipped(NamedTuple):
         return cls(array, True)
 
 
-class _Listener:
-    """Keeps diagnostics, which arrive on the library's thread, for the caller's."""
+def _has_display() -> bool:
+    return os.name == "nt" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
-    def __init__(self) -> None:
-        self.errors: list[Error] = []
-        self.warnings: list[str] = []
 
-    def __call__(self, _user: int, pointer: Any) -> None:
-        heard = pointer.contents
-        rule, message, driver, fix = (
-            text.decode(errors="replace")
-            for text in (heard.rule, heard.message, heard.driver_error, heard.fix)
-        )
-        text = f"[{rule}] {message}{f' ({driver})' if driver else ''}. {fix}"
-        if heard.severity != _WARNING:
-            kind = BadArgumentError if rule in ("bad-argument", "bad-array") else Error
-            self.errors[1:] = [kind(text, rule)]  # the first, which is the cause, and the latest
-        elif heard.count == 1:
-            self.warnings.append(text)
-
-    def conclude(self, failed: bool, last_message: Callable[[], str] = str) -> None:
-        """`last_message` explains a failure that came with no new diagnostic."""
-        errors, notes, self.errors, self.warnings = self.errors, self.warnings, [], []
-        for note in notes + ([] if failed else [str(error) for error in errors]):
-            warnings.warn(note, RuntimeWarning, stacklevel=3)
-        if failed:
-            raise errors[0] if errors else Error(last_message() or "the view failed")
+def _catch_up(reference: weakref.ref[View]) -> None:
+    """A loop's last show is usually skipped, and it is the one that watchers want."""
+    before = None
+    while (view := reference()) and view._finalizer.alive:
+        if view._skipped and view._skipped is before:
+            view._refresh()
+        before = view._skipped
+        del view
+        time.sleep(_QUIET_SECONDS)
 
 
 def _close(library: c.CDLL, handle: int, _callback: object) -> None:
@@ -126,13 +66,15 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 
 
 class View:
-    """A window, or a headless picture, that shows 2D arrays. Any thread may use it.
+    """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
 
     view is surface, flat, wire or points; colormap is viridis, magma, grey or coolwarm; range fixes the
     colours; transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
-    The options are fixed once the view is open.
+    serve is True or a port: browsers then watch at `url`, in place of a window. serve_host is where it listens.
+    In a notebook, displaying a view gives a live widget, and so does View() where there is no display.
+    The options are fixed once the view is open. Any thread may use it.
     """
 
     def __init__(
@@ -151,40 +93,65 @@ class View:
         device: int | None = None,
         checks: str = "basic",
         reduce: str = "auto",
+        serve: bool | int | None = None,
+        serve_host: str | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
-        width, height = _resolution(resolution)
-        low, high = _range(range)
+        width, height = _options.resolution(resolution)
+        low, high = _options.colour_range(range)
         if device is not None and not 0 <= device < 2**16:
             raise BadArgumentError(f"device must be a CUDA ordinal, not {device}", "bad-argument")
         try:
             self._library = _library.load()
         except OSError as error:
             raise Error(f"cannot load libfieldscope: {error}") from error
-        self._listener = _Listener()
+        self._listener = Listener()
         self._skipped: _Skipped | None = None
+        self._last: object = None  # the last array that was drawn, in a notebook
+        self._turn = threading.RLock()  # so that no other thread draws an old array over a new one
+        self._output: _notebook.Output | None = None
+        self._size = (width, height) if width else (_notebook.WIDTH, _notebook.HEIGHT)
+        self._may_be_displayed = bool(_notebook.shell())
+        port = _options.serve(serve)
+        for_notebook = not port and not headless and self._may_be_displayed and not _has_display()
+        if for_notebook and not importlib.util.find_spec("anywidget"):
+            raise Error(
+                f"there is no display, and a live view in a notebook needs: {_notebook.INSTALL}",
+                "unavailable",
+            )
+        if for_notebook:
+            port, (width, height) = _options.SERVE_LINKS, self._size
         callback = _library.DiagnosticCallback(self._listener)
         desc = _library.ViewDesc(
             title=title.encode() if title else None,
             headless=bool(headless),
             width=width,
             height=height,
-            mode=_choice("view", view, _VIEWS),
+            mode=_options.choice("view", view, _VIEWS),
             colormap=colormap.encode(),
             range=(low, high),
-            reduce=_choice("reduce", reduce, _REDUCTIONS),
+            reduce=_options.choice("reduce", reduce, _REDUCTIONS),
             no_hud=not hud,
             every_frame=bool(every_frame),
-            graphics=_choice("graphics", graphics, _GRAPHICS),
-            transfer=_choice("transfer", transfer, _TRANSFERS),
-            checks=_choice("checks", checks, _CHECKS),
+            graphics=_options.choice("graphics", graphics, _GRAPHICS),
+            transfer=_options.choice("transfer", transfer, _TRANSFERS),
+            checks=_options.choice("checks", checks, _CHECKS),
             device=0 if device is None else device + 1,
             on_diagnostic=callback,
+            serve=port,
+            serve_host=None if serve_host is None else serve_host.encode(),
         )
         self._address: int = self._library.fsc_view_open_at(desc, c.sizeof(desc), b"View")
         self._listener.conclude(failed=not self._address)
         self._finalizer = weakref.finalize(self, _close, self._library, self._address, callback)
+        self._served = bool(port)
+        if port:
+            threading.Thread(
+                target=_catch_up, args=[weakref.ref(self)], name="fieldscope", daemon=True
+            ).start()
+        if for_notebook:
+            self._display(once_a_cell=True)
 
     def __setattr__(self, name: str, value: object) -> None:
         """An assignment that looks like an option must not be taken in silence. Subclasses have their own."""
@@ -203,17 +170,46 @@ class View:
     def _offer(self, layout: _library.Array) -> bool:
         return bool(self._library.fsc_view_offer_at(self._handle, layout, c.sizeof(layout), b"show"))
 
+    def _is_paused(self) -> bool:
+        return bool(self._library.fsc_view_paused(self._address))
+
     def _has_failed(self) -> bool:
         return bool(self._library.fsc_view_status(self._handle, None, 0) != 0)
 
-    def _draw_skipped(self) -> None:
-        skipped = self._skipped
-        if not skipped:
-            return
-        layout, _owner = _arrays.describe(skipped.array)
-        self._skipped = None
+    def _draw_again(self, array: object) -> None:
+        layout, _owner = _arrays.describe(array)
+        if self._skipped and self._skipped.array is array:
+            self._skipped = None
+        self._remember(array)
         self._library.fsc_view_request_frame(self._handle)
         self._offer(layout)
+
+    def _remember(self, array: object) -> None:
+        if self._may_be_displayed:
+            self._last = _Skipped.keep(array).array
+
+    def _refresh(self, *, always: bool = False) -> None:
+        """Draws the array that was skipped or, if `always`, the last one. It is not the caller's call, so it
+        raises nothing: an array that has been freed leaves the picture as it is."""
+        if not self._turn.acquire(blocking=False):
+            return
+        errors = list(self._listener.errors)
+        try:
+            array = self._skipped.array if self._skipped else self._last if always else None
+            if array is not None:
+                self._draw_again(array)
+        except Exception:
+            self._last = None
+        finally:
+            self._listener.errors = errors
+            self._turn.release()
+
+    def _draw_skipped(self) -> None:
+        with self._turn:
+            skipped = self._skipped
+            if not skipped:
+                return
+            self._draw_again(skipped.array)
         # A window that is lost has drawn the frame off screen, which is all that is needed here.
         self._listener.errors = [error for error in self._listener.errors if error.rule != "unavailable"]
         self._listener.conclude(failed=bool(self._listener.errors))
@@ -239,26 +235,38 @@ class View:
             raise Error(self._last_message())
         return _TRANSFERS[taken]
 
+    @property
+    def url(self) -> str | None:
+        """Where a served view is, with its token; otherwise None."""
+        text = c.create_string_buffer(512)
+        return text.value.decode() if self._library.fsc_view_url(self._handle, text, len(text)) else None
+
     def show(self, array: object, *, force: bool = False) -> bool:
         """Draws the array if a frame is due, or if forced. False once the window was closed."""
         if not force and not self._library.fsc_view_due(self._handle):
             vars(self)["_skipped"] = _Skipped.keep(array)  # most calls end here, so skip __setattr__
             return True
         layout, _owner = _arrays.describe(array)
-        if force:
-            self._library.fsc_view_request_frame(self._handle)
-        shown = self._offer(layout)
-        if shown and self._library.fsc_view_paused(self._handle):
+        with self._turn:
+            if force or (
+                self._served and not self._is_paused()
+            ):  # it was due, though its watcher may be busy by now
+                self._library.fsc_view_request_frame(self._handle)
+            shown = self._offer(layout)
+            if shown:
+                self._skipped = None
+        if shown and self._is_paused():
             shown = self._wait_out_pause(layout)
         failed = not shown and self._has_failed()
         if not any(isinstance(error, BadArgumentError) for error in self._listener.errors):
             self._skipped = None
+            self._remember(array)
         self._listener.conclude(failed, self._last_message)
         return shown
 
     def _wait_out_pause(self, layout: _library.Array) -> bool:
         """Here, because Python cannot interrupt a call into C."""
-        while self._library.fsc_view_paused(self._handle):
+        while self._is_paused():
             if not self._offer(layout):
                 return False
             time.sleep(1 / 120)
@@ -268,7 +276,8 @@ class View:
     def hold(self, array: object) -> None:
         """Shows the array until the window is closed. Ctrl+C closes the view."""
         layout, _owner = _arrays.describe(array)
-        self._skipped = None
+        with self._turn:
+            self._skipped = None
         handle, results, done = self._handle, [], threading.Event()
 
         def wait() -> None:
@@ -311,8 +320,44 @@ class View:
 
     def close(self) -> None:
         """Tears the view down in order. Closing twice does nothing."""
-        self._skipped = None
+        output, self._output = self._output, None
+        if output and self._finalizer.alive:
+            self._refresh()
+            output.update_still()
+            output.close()
+        self._skipped = self._last = None
         self._finalizer()
+
+    def _open_link(self) -> int:
+        link: int = self._library.fsc_link_open(self._handle)
+        self._listener.conclude(not link, self._last_message)
+        return link
+
+    def _still(self) -> bytes | None:
+        """The last frame as a PNG, if there is one."""
+        with self._turn, tempfile.TemporaryDirectory() as folder, contextlib.suppress(Error, OSError):
+            path, errors = Path(folder, "still.png"), list(self._listener.errors)
+            if self._last is not None:
+                self._library.fsc_view_save(self._handle, os.fsencode(path))
+            self._listener.errors = errors
+            return path.read_bytes()
+        return None
+
+    def _display(self, *, once_a_cell: bool) -> None:
+        self._output = self._output or _notebook.Output(self, self._size)
+        self._output.display(once_a_cell=once_a_cell)
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        if not _notebook.shell() or not self._finalizer.alive or os.name == "nt":
+            print(repr(self))
+        elif importlib.util.find_spec("anywidget"):
+            self._display(once_a_cell=False)
+        else:
+            self._refresh()
+            display(_notebook.still_bundle(self._still()), raw=True)  # type: ignore[no-untyped-call]
+            warnings.warn(f"this is a still picture; a live one needs: {_notebook.INSTALL}", stacklevel=2)
 
     def __enter__(self) -> View:
         return self

@@ -52,6 +52,9 @@ typedef enum fsc_reduce {
     FSC_REDUCE_MIN
 } fsc_reduce;
 
+#define FSC_SERVE(...) ((__VA_ARGS__) + 1) /* on that port; FSC_SERVE(0) takes any free one */
+#define FSC_SERVE_LINKS (-1)               /* on no port: only over links, below */
+
 typedef struct fsc_view_desc {
     const char *title; /* UTF-8; copied */
     int headless;      /* nonzero: no window and no display; every show draws */
@@ -72,6 +75,11 @@ typedef struct fsc_view_desc {
     void *user;
     double range[2]; /* in place of `low` and `high`, for a range that floats cannot hold */
     fsc_reduce reduce;
+    const char *serve_host; /* the address to listen on; 127.0.0.1 */
+    /* FSC_SERVE(port): no window; browsers watch instead, and set the size. The address is printed on stderr.
+     * Shows are paced as in a window, whatever `headless` says, and are not drawn while nobody watches. Linux
+     * only. */
+    int serve;
 } fsc_view_desc;
 
 /* Element (x, y) is at (const char *)data + y * row_stride + x * element_stride. Row 0 is drawn at the top.
@@ -128,6 +136,22 @@ FSC_API fsc_transfer fsc_view_transfer(fsc_view *view);
 /* Tears down in order. Accepts NULL. Views that are open at exit or unload are closed then; on Windows the
  * DLL stays loaded instead. */
 FSC_API void fsc_view_close(fsc_view *view);
+
+/* The address of a served view, with its token, in at most 512 bytes. False, and "", if it has no port. */
+FSC_API bool fsc_view_url(fsc_view *view, char *url, size_t size);
+
+/* A link is one more watcher of any view, whose messages you carry yourself, as the notebook widget does. The
+ * other end runs showView, from the JavaScript of fsc_link_script. A link may outlive its view, and is then
+ * sent one last message, whose first byte is 'X'. One thread may receive while others send; close it after
+ * both. */
+typedef struct fsc_link fsc_link;
+FSC_API fsc_link *fsc_link_open(fsc_view *view); /* NULL after a diagnostic */
+FSC_API fsc_status fsc_link_send(fsc_link *link,
+                                 const char *text); /* what the script sent; anything else is refused */
+/* The next message for the script, which lasts until the next call; NULL if none came in that time. */
+FSC_API const void *fsc_link_receive(fsc_link *link, double seconds, size_t *bytes);
+FSC_API void fsc_link_close(fsc_link *link); /* accepts NULL */
+FSC_API const char *fsc_link_script(void);
 
 /* For foreign-function callers: the same with only scalars and pointers. `message` may be NULL. */
 FSC_API fsc_view *fsc_view_open_simple(const char *title, int headless, int width, int height, int mode,

@@ -1,0 +1,32 @@
+/* An embedded view's watchers, in browsers or at the end of links. All of this runs on the hub's thread. */
+#ifndef FSC_REMOTE_H
+#define FSC_REMOTE_H
+
+#include "serve/server.h"
+
+/* Zeroed, the view has no watchers and never had. */
+typedef struct {
+    stream *stream;
+    server *server;
+    bool unsent;          /* the last vertices have not been published */
+    bool said_stale;      /* the last frame says that a show was skipped */
+    double waiting_since; /* for a show to answer the watchers; 0 if they want nothing */
+    double keep_after;    /* the time from which a show that nobody wants is kept for later watchers */
+} remote;
+
+typedef struct {
+    const char *title, *subtitle;
+    bool stale;       /* the last show was skipped */
+    bool host_active; /* it has offered an array since the last call */
+} remote_scene;
+
+void remote_close(remote *r);
+/* After a draw: sends it if anybody has room for it. */
+fsc_status remote_publish(remote *r, viewer *v, const char *title);
+/* A show that nobody wants: its vertices are written, for whoever comes later, and nothing is drawn. */
+fsc_status remote_keep(remote *r, viewer *v, const source *from);
+/* Whether watchers have waited too long for a show, so that remote_redraw must answer them. */
+bool remote_is_neglected(remote *r, viewer *v, const remote_scene *s);
+void remote_redraw(remote *r, viewer *v, const remote_scene *s);
+
+#endif

@@ -1,0 +1,60 @@
+"""Checks a View's options, and turns them into the C library's values."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fieldscope._errors import BadArgumentError
+
+SERVE_LINKS = -1
+
+
+def choice(name: str, value: str, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise BadArgumentError(f"{name} must be one of {', '.join(choices)}, not {value!r}", "bad-argument")
+    return choices.index(value)
+
+
+def _pair(name: str, value: Any, convert: Callable[[Any], Any]) -> tuple[Any, ...]:
+    """Two numbers, from a sequence or from any library's array."""
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise BadArgumentError(f"{name} must be two numbers, not {value!r}", "bad-argument") from None
+    return convert(first), convert(second)
+
+
+def _is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, (tuple, list)) and not value)
+
+
+def resolution(value: object) -> tuple[int, int]:
+    if _is_unset(value):
+        return 0, 0
+    width, height = _pair("resolution", value, operator.index)
+    if not (0 < width < 2**31 and 0 < height < 2**31):
+        raise BadArgumentError(f"resolution must be a positive width and height, not {value}", "bad-argument")
+    return width, height
+
+
+def colour_range(value: object) -> tuple[float, float]:
+    if _is_unset(value):
+        return 0, 0
+    low, high = _pair("range", value, float)
+    if not -math.inf < low < high < math.inf:
+        raise BadArgumentError(f"range must be finite and rising, not {value}", "bad-argument")
+    return low, high
+
+
+def serve(value: object) -> int:
+    if value is None or isinstance(value, bool):
+        return int(bool(value))
+    port = operator.index(value) if hasattr(value, "__index__") else -1
+    if not 0 <= port < 2**16:
+        raise BadArgumentError(
+            f"serve must be True, or a port from 0 to 65535, not {value!r}", "bad-argument"
+        )
+    return port + 1

@@ -1,0 +1,27 @@
+// The notebook's end of a link. The library's view.js comes before it.
+/* global showView */
+
+function render({ model, el }) {
+  const [width, height] = model.get("size");
+  const box = document.createElement("div");
+  box.className = "fieldscope-view";
+  box.style.cssText = `width:${width}px;max-width:100%;aspect-ratio:${width}/${height};overflow:hidden;resize:both`;
+  box.dataset.lmSuppressShortcuts = "true";
+  box.dataset.jpSuppressContextMenu = "true";
+  // The still picture is for the saved notebook, where this does not run.
+  const style = document.createElement("style");
+  style.textContent = `.${model.get("still_class")} { display: none }`;
+  el.append(style, box);
+
+  const send = (text) => model.send(text);
+  const view = showView(box, { send, takesWheel: () => document.activeElement === view.canvas, onTitle() {} });
+  const receive = (unused, buffers) => view.receive(buffers[0]);
+  model.on("msg:custom", receive);
+  send("hello");
+  return () => {
+    model.off("msg:custom", receive);
+    view.remove();
+  };
+}
+
+export default { render };
