@@ -53,6 +53,9 @@ if(FSC_DEVICE_COMPILER)
     list(APPEND FSC_NVCC_FLAGS $<$<BOOL:${FSC_WERROR}>:--Werror=all-warnings>)
   endif()
   message(STATUS "CUDA kernels: CUDA ${FSC_CUDA_MAJOR} by ${FSC_CUDA_PROGRAM}, for sm_${FSC_CUDA_MIN_ARCHITECTURE} and later")
+elseif(SKBUILD AND FSC_CUDA) # pip shows no message of a build that succeeds
+  message(FATAL_ERROR "No CUDA compiler works here, so this package could not show GPU arrays. Let pip fetch one, by "
+                      "leaving out --no-build-isolation. For a package that uses only the CPU, set CMAKE_ARGS=-DFSC_CUDA=OFF.")
 else()
   message(STATUS "No CUDA toolkit: this build computes on the CPU only")
 endif()

@@ -4,16 +4,9 @@ if(SKBUILD)
   # A wheel cannot hold the links that a versioned library needs.
   install(FILES $<TARGET_FILE:fieldscope-library> DESTINATION fieldscope
           RENAME ${CMAKE_SHARED_LIBRARY_PREFIX}fieldscope${CMAKE_SHARED_LIBRARY_SUFFIX})
-  # The program finds NVRTC's wheels in its own environment, or beside it after `pip install --target`.
-  execute_process(OUTPUT_VARIABLE packages OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND ${Python_EXECUTABLE} -c
-    "import os, sysconfig; print(os.path.relpath(sysconfig.get_path('platlib'), sysconfig.get_path('scripts')))")
-  foreach(folder ${packages} ..)
-    set_property(TARGET fieldscope APPEND PROPERTY INSTALL_RPATH
-                 "$ORIGIN/${folder}/nvidia/cu13/lib" "$ORIGIN/${folder}/nvidia/cuda_nvrtc/lib")
-  endforeach()
-  install(TARGETS fieldscope DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS fieldscope DESTINATION fieldscope/bin) # python/_fieldscope_launch starts it
   if(NOT WIN32)
-    install(TARGETS fieldscope-check DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    install(TARGETS fieldscope-check DESTINATION fieldscope/bin)
   endif()
   install(FILES ${PROJECT_SOURCE_DIR}/docs/credits.md DESTINATION fieldscope)
   return()

@@ -1,6 +1,11 @@
 add_executable(example-host-array host_array.c)
 target_link_libraries(example-host-array PRIVATE fieldscope::fieldscope $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
+if(NOT WIN32)
+  add_executable(example-served served.c)
+  target_link_libraries(example-served PRIVATE fieldscope::fieldscope m)
+endif()
+
 fsc_cuda_program(example-heat-solver heat_solver.cu fieldscope-library)
 fsc_cuda_program(example-own-window own_window.cu fieldscope-interop -lglfw -lGL)
 fsc_cuda_program(example-own-texture own_texture.cu fieldscope-interop -lglfw -lGL)

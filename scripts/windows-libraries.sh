@@ -1,37 +1,9 @@
 # shellcheck shell=bash
 # Sourced by test-windows: builds the libraries for Windows, statically, from Debian's source packages.
 
+# shellcheck source=scripts/sources.sh
+. "${root:?}/scripts/sources.sh"
 windows_prefix=${tools:?}/windows
-
-# Runs an apt command with source lists and state of our own, so that the system's stay as they are.
-own_apt() {
-  "$1" -o Dir::Etc::SourceList="$windows_prefix/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null \
-    -o Dir::State::Lists="$windows_prefix/apt/lists" -o Dir::Cache="$windows_prefix/apt" \
-    -o APT::Sandbox::User="$(id -un)" "${@:2}"
-}
-
-list_source_archives() {
-  # shellcheck disable=SC2016 # apt's own placeholders
-  apt-get indextargets --format '$(ORIGIN) $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Identifier: Packages' |
-    awk '($1 == "Debian" || $1 == "Ubuntu") && ($4 == "main" || $4 == "universe") { print "deb-src", $2, $3, $4 }' | sort -u
-}
-
-fetch_sources() {
-  mkdir -p "$windows_prefix"/{apt/lists/partial,source,include,lib}
-  [[ -n $(list_source_archives) ]] || update_package_lists
-  list_source_archives >"$windows_prefix/apt/sources.list"
-  own_apt apt-get -qq update
-  local package version
-  cd "$windows_prefix/source" || return
-  for package in glfw3 glew libpng1.6 libdeflate libzip cjson cmocka; do
-    # Newest first; a mirror may list a source that it does not hold.
-    for version in $(own_apt apt-cache showsrc --only-source "$package" | sed -n 's/^Version: //p' | sort -ruV); do
-      own_apt apt-get -qq source "$package=$version" && continue 2
-      echo "$package $version cannot be fetched; trying an older one"
-    done
-    return 1
-  done
-}
 
 # Builds the source folder that matches PATTERN, with the other arguments for CMake.
 cross_build() {
@@ -63,7 +35,8 @@ cross_build_deflate() {
 }
 
 build_windows_libraries() {
-  fetch_sources
+  fetch_sources "$windows_prefix" glfw3 glew libpng1.6 libdeflate libzip cjson cmocka
+  mkdir -p "$windows_prefix"/{include,lib}
   cp -r /usr/include/cglm /usr/include/stb "$windows_prefix/include" # headers only
   cross_build_glew
   cross_build_deflate

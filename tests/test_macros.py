@@ -18,6 +18,7 @@ MISUSE = "FSC_ERROR_MISUSE"
 # Each macro's result, and the type and value of its arguments. No buffer is registered, and no view is open.
 CALLS = {
     "FSC_DEVICE": ("3", [("int", "2")]),
+    "FSC_SERVE": ("3", [("int", "2")]),
     "fsc_interop_open": ("FSC_OK", [("fsc_interop **", "&io"), ("const fsc_interop_desc *", "&path")]),
     "fsc_interop_query": ("FSC_OK", [IO, ("fsc_interop_info *", "&info")]),
     "fsc_interop_set_checks": ("FSC_OK", [IO, ("fsc_checks", "FSC_CHECKS_DEEP")]),

@@ -8,6 +8,9 @@
 #include <stdatomic.h>
 #include <sys/socket.h>
 
+/* The wheel may meet a libX11 before 1.7, which ends the process when the display is lost. */
+#pragma weak XSetIOErrorExitHandler
+
 /* Weak, since a GLFW that was built for Wayland alone has neither. */
 __attribute__((weak)) Display *glfwGetX11Display(void);
 __attribute__((weak)) Window glfwGetX11Window(GLFWwindow *window);
@@ -115,7 +118,8 @@ static void install(void)
         return;
     guard.display = display;
     install_io_handler();
-    XSetIOErrorExitHandler(display, instead_of_exit, NULL);
+    if (XSetIOErrorExitHandler)
+        XSetIOErrorExitHandler(display, instead_of_exit, NULL);
     guard.on_destroy = XESetWireToEvent(display, DestroyNotify, convert_destroy_event);
     for (int code = 1; code < ERROR_CODES; code++)
         guard.on_error[code] = XESetWireToError(display, code, convert_error);
@@ -129,7 +133,8 @@ static void uninstall(void)
     for (int code = 1; code < ERROR_CODES; code++)
         XESetWireToError(display, code, guard.on_error[code]);
     XESetWireToEvent(display, DestroyNotify, guard.on_destroy);
-    XSetIOErrorExitHandler(display, NULL, NULL);
+    if (XSetIOErrorExitHandler)
+        XSetIOErrorExitHandler(display, NULL, NULL);
     remove_io_handler();
     guard.display = NULL;
 }

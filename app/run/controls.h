@@ -13,7 +13,6 @@ typedef struct {
 
     int chosen_param;
     bool panel;
-    bool remote;                    /* keys come from browsers */
     bool asking;                    /* whether to make the wild write */
     bool wants_step, wants_restart; /* for the frame loop to act on */
 } controls;

@@ -4,6 +4,8 @@
 
 const char *fault_blocker(const fault_board *b, rule_id fault)
 {
+    if (b->remote && fault == RULE_ILLEGAL_ADDRESS)
+        return "cannot be made from a browser";
     return b->journal->lost ? "needs a restart first"
                             : lab_blocker(b->lab, fault, subject_simulation(b->subject));
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool unguarded;   /* also make each mistake on the bare driver */
     bool can_go_back; /* someone may switch a blow-up off again */
     rule_id chosen;   /* in the panel: the one last touched */
+    bool remote;      /* keys come from browsers */
 } fault_board;
 
 const char *fault_blocker(const fault_board *b, rule_id fault);  /* why it cannot be made here, or NULL */

@@ -149,7 +149,7 @@ static fsc_status start(run *r, failure *why)
         announce_path(&r->display.device);
     if (r->server) {
         viewer_set_remote(r->viewer);
-        r->controls.remote = true;
+        r->faults.remote = true;
         server_announce(r->server);
     }
     r->journal.teardown_count = 0;

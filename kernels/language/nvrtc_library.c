@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define OLDEST_MAJOR 11
@@ -9,9 +10,11 @@
 /* CUDA 11.2 to 11.8 share one name. Earlier ones lack functions that are needed here. */
 #ifdef _WIN32
 #define LIBRARY_NAME(major) (major) == 11 ? "nvrtc64_%d2_0.dll" : "nvrtc64_%d0_0.dll"
+#define PATH_SEPARATOR ";"
 #define BUILTINS_NAME "nvrtc-builtins64_%d%d.dll"
 #else
 #define LIBRARY_NAME(major) (major) == 11 ? "libnvrtc.so.%d.2" : "libnvrtc.so.%d"
+#define PATH_SEPARATOR ":"
 #define BUILTINS_NAME "libnvrtc-builtins.so.%d.%d"
 #endif
 
@@ -63,15 +66,28 @@ static int nearest_architecture(const nvrtc *api, int gpu)
     return nearest;
 }
 
+static bool next_folder(const char **list, char *folder)
+{
+    if (!**list)
+        return false;
+    const size_t length = strcspn(*list, PATH_SEPARATOR);
+    text_format(folder, OS_PATH_MAX, "%.*s", (int)length, *list);
+    *list += length + ((*list)[length] != '\0');
+    return true;
+}
+
 /* Takes the newest whose output the driver can run, and that has not dropped the GPU. */
 fsc_status nvrtc_load(nvrtc *api, equation_target target, failure *why)
 {
-    const char *const folders[] = {"", FSC_CUDA_LIBRARY_FOLDER, "/usr/local/cuda/lib64"};
+    const char *named = getenv("FIELDSCOPE_NVRTC_PATH");
+    char folders[4 * OS_PATH_MAX], folder[OS_PATH_MAX];
+    TEXT_SET(folders, "%s" PATH_SEPARATOR PATH_SEPARATOR "%s" PATH_SEPARATOR "/usr/local/cuda/lib64",
+             named ? named : "", FSC_CUDA_LIBRARY_FOLDER);
     const int newest = target.driver_version / 1000;
     char dropped_by[32] = "";
     for (int major = newest; major >= OLDEST_MAJOR; major--)
-        for (size_t i = 0; i < COUNT(folders); i++) {
-            if (!open_library(api, folders[i], major))
+        for (const char *rest = folders; next_folder(&rest, folder);) {
+            if (!open_library(api, folder, major))
                 continue;
             const int nearest = nearest_architecture(api, target.architecture);
             if (!nearest) {

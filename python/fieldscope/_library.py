@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from _fieldscope_launch import name_nvidias_egl
+
 
 class Diagnostic(c.Structure):
     _fields_ = (
@@ -68,6 +70,7 @@ class Array(c.Structure):
 @functools.cache
 def load() -> c.CDLL:
     """The library beside this file, or the one that FIELDSCOPE_LIBRARY names."""
+    name_nvidias_egl()
     name = "fieldscope.dll" if sys.platform == "win32" else "libfieldscope.so"
     library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
     view, link, size = c.c_void_p, c.c_void_p, c.POINTER(c.c_int)
