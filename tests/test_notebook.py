@@ -129,7 +129,7 @@ def test_a_view_is_live_during_a_loop_and_after_it(subshells):
     with lab(subshells) as page:
         cell = run_cell(page, 0)
         canvas = cell.locator(".fieldscope-view canvas")
-        wait_for(lambda: frames_shown(canvas) > 10, "frames while the cell runs", 120)
+        wait_for(lambda: frames_shown(canvas) > 10, "frames while the cell runs", 60)
         canvas.click()
         page.keyboard.press("c")  # from grey to coolwarm
 

@@ -6,13 +6,14 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/memfd.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,7 +51,7 @@ static os_process *start(const char *const *arguments, const sigset_t *blocked)
         return NULL;
     }
     process->input = ends[1];
-    process->output = memfd_create("output", MFD_CLOEXEC);
+    process->output = (int)syscall(SYS_memfd_create, "output", MFD_CLOEXEC); /* glibc before 2.27 lacks the function */
     bool started = process->output >= 0 && spawn(process, arguments, ends[0], blocked);
     close(ends[0]);
     if (started)

@@ -10,7 +10,8 @@ function render({ model, el }) {
   box.dataset.jpSuppressContextMenu = "true";
   // The still picture is for the saved notebook, where this does not run.
   const style = document.createElement("style");
-  style.textContent = `.${model.get("still_class")} { display: none }`;
+  const nextOutput = ".jp-OutputArea-child:has(.fieldscope-view) + *"; // in an untrusted notebook, it has no class
+  style.textContent = `.${model.get("still_class")} { display: none } ${nextOutput} { display: none }`;
   el.append(style, box);
 
   const send = (text) => model.send(text);
@@ -18,7 +19,14 @@ function render({ model, el }) {
   const receive = (unused, buffers) => view.receive(buffers[0]);
   model.on("msg:custom", receive);
   send("hello");
+  // Until the subshell has started, JupyterLab queues messages behind the running cell.
+  const reminder = setInterval(() => {
+    view.sendSize();
+    if (view.canvas.dataset.frames) clearInterval(reminder);
+    else send("hello");
+  }, 1000);
   return () => {
+    clearInterval(reminder);
     model.off("msg:custom", receive);
     view.remove();
   };

@@ -39,6 +39,8 @@ class Widget(anywidget.AnyWidget):
         self._link_lock = threading.Lock()
         self._is_busy, self._on_input, self._on_rest = is_busy, on_input, on_rest
         self._hears_while_busy = False
+        # ipykernel 7.4 would take the browser's messages out of their subshell, and queue them behind the cell.
+        self.comm._reply_subshell_for = None
         self.on_msg(self._hear)
         threading.Thread(target=self._relay, name="fieldscope widget", daemon=True).start()
 
@@ -61,7 +63,7 @@ class Widget(anywidget.AnyWidget):
             address = library.fsc_link_receive(self._link, _BLIND_SECONDS, size)
             message = c.string_at(address, size.value) if address else b""
             if message:
-                self.send(None, [message])
+                self.send({}, [message])
                 last, heard_at = int.from_bytes(message[4:8], "little"), time.monotonic()
             elif self._is_busy() and not self._hears_while_busy:
                 self.say(f"ack {last}")
