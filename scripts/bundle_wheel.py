@@ -34,7 +34,7 @@ def set_run_path(binary: Path, top: Path) -> None:
 
 
 def forget_prefix(library: Path, prefix: Path) -> None:
-    """Some read settings or load drivers from there, and on a user's server anybody might make that folder."""
+    """Some read settings or load drivers from there, and on a server anybody might make it."""
     old = bytes(prefix)
     library.write_bytes(library.read_bytes().replace(old, b"/usr".rjust(len(old), b"/")))
 
@@ -85,6 +85,8 @@ def bundle(plain: Path, prefix: Path, work: Path) -> Path:
     for binary in [package / "libfieldscope.so", package / "bin/fieldscope", *libraries]:
         set_run_path(binary, top)
         forget_prefix(binary, prefix)
+    run("patchelf", "--remove-rpath", package / "bin/libfieldscope-check.so")
+    forget_prefix(package / "bin/libfieldscope-check.so", prefix)
     write_notices(package / "THIRD_PARTY_NOTICES.txt", libraries, prefix)
     (work / "packed").mkdir()
     run("wheel", "pack", "--dest-dir", work / "packed", top)

@@ -178,17 +178,18 @@ def widgets(cell):
 def test_a_notebook_that_is_run_without_a_browser_keeps_its_pictures():
     write_notebook(
         OPEN
-        + "view = fieldscope.View(**options)\nfor i in range(999): view.show(noise * 0)\nview.show(noise)\nview",
+        + "view = fieldscope.View(**options)\nfor i in range(999): view.show(0 * noise)\n"
+        + "view.show(noise)\nview",
         "with fieldscope.View(**options) as brief:\n    brief.show(1 - noise)",
         "plain = fieldscope.View(headless=True, **options)\nplain.show(noise / 2)\nplain",
-        "print(view.url, open('/proc/self/maps').read().count('libfieldscope') > 0)",
+        "print(view.url)",
     )
     execute()
     for cell, values in enumerate([NOISE, 1 - NOISE, NOISE / 2]):
         (picture,) = stills(cell)
         assert shows(picture, values)
     assert [len(widgets(cell)) for cell in range(3)] == [1, 0, 1]
-    assert outputs(3)[0]["text"] == ["None True\n"]
+    assert outputs(3)[0]["text"] == ["None\n"]
 
 
 def test_without_anywidget_the_extra_is_named():

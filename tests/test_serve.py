@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import fieldscope
 import numpy as np
 import pytest
 from desktop import wait_for
@@ -31,8 +32,6 @@ from harness import (
 )
 from PIL import Image
 from serving import URL, Served, Watcher, decode, get, still
-
-import fieldscope
 
 NOISE = np.random.default_rng(3).random((48, 64), np.float32)
 PLAIN = ["--view", "flat", "--no-hud", "--colormap", "grey", "--range", "0:1"]

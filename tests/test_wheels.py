@@ -123,8 +123,25 @@ def test_pip_needs_no_toolkit():
     env = environment(
         NVCC_PREPEND_FLAGS="--no-such-option", CMAKE_ARGS=options, SKBUILD_CMAKE_BUILD_TYPE="None"
     )
-    install = [sys.executable, "-m", "pip", "--python", "user/bin/python", "install", f"{ROOT}[nvrtc]"]
+    install = [sys.executable, "-m", "pip", "--python", "user/bin/python", "install", f"{ROOT}[cuda,nvrtc]"]
     done = subprocess.run(install, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    report, problems = examine(card=61, driver=13000, program=Path("user/bin/fieldscope").resolve())
-    assert (report["kernels"], report["nvrtc"], problems) == ("CUDA 12, sm_61 and later", True, [])
+    env = environment("double", DOUBLE_ARCHITECTURE=61, DOUBLE_VERSION=13000, DISPLAY=None)
+    done = subprocess.run(
+        ["user/bin/fieldscope", "doctor", "--json"],
+        env=env | {"LD_DEBUG": "files"},
+        capture_output=True,
+        text=True,
+    )
+    report = json.loads(done.stdout)
+    assert (report["kernels"], report["nvrtc"]) == ("CUDA 12, sm_61 and later", True)
+    assert re.search(r"calling init: \S*/user/\S*/nvidia/cuda_nvrtc/lib/libnvrtc.so.12", done.stderr)
+
+
+def test_pip_does_not_leave_cuda_out_in_silence():
+    build = [sys.executable, "-m", "pip", "wheel", "--no-build-isolation", "--no-deps", ROOT]
+    done = subprocess.run(
+        build, env=environment(NVCC_PREPEND_FLAGS="--no-such-option"), capture_output=True, text=True
+    )
+    assert done.returncode != 0
+    assert "No CUDA compiler works here" in done.stdout + done.stderr

@@ -38,7 +38,9 @@ static void go_without_display(run *r)
         !*o->frames && !*o->video && !*o->field && !*o->shown && !*o->vertices && !*o->checkpoint;
     if (r->chose_picture)
         output_unused_name("fieldscope-", ".png", o->frames, sizeof o->frames);
-    complain(0, "there is no display to open a window on, so this run is headless");
+    complain(
+        0,
+        "there is no display to open a window on, so this run is headless; --serve 0 shows it in a browser");
 }
 
 static long long frame_limit_of(const run_settings *s)

@@ -1,4 +1,4 @@
-"""The `fieldscope` command of an installed package. It is apart from the package so that it need not load NumPy."""
+"""The `fieldscope` command. It is apart from the package, so that it need not load NumPy."""
 
 from __future__ import annotations
 

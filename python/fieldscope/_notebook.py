@@ -47,7 +47,8 @@ class Output:
         self._view = weakref.ref(view)
         self._busy, self._stirred, self._displayed_by_this_cell = True, False, False
         self._last_still: bytes | None = None
-        self._live, self._still = DisplayHandle(), DisplayHandle()  # type: ignore[no-untyped-call]
+        new_handle: Any = DisplayHandle
+        self._live, self._still = new_handle(), new_handle()
         self._widget = Widget(view._open_link(), size, lambda: self._busy, self._hear_input, self._hear_rest)
         self._hooks = {"pre_run_cell": self._begin_cell, "post_run_cell": self._end_cell}
         for event, hook in self._hooks.items():

@@ -72,7 +72,7 @@ class View:
     colours; transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
-    serve is True or a port: browsers then watch at `url`, in place of a window. serve_host is where it listens.
+    serve is True or a port: browsers then watch at `url`, with no window. serve_host is where it listens.
     In a notebook, displaying a view gives a live widget, and so does View() where there is no display.
     The options are fixed once the view is open. Any thread may use it.
     """

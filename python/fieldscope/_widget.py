@@ -20,7 +20,7 @@ _REST_SECONDS = 0.5
 
 
 class Widget(anywidget.AnyWidget):
-    """`is_busy` says whether a cell is running. `on_input` hears of the user's doings, and `on_rest` of a lull."""
+    """`is_busy` says whether a cell is running. `on_input` hears the user, and `on_rest` of a lull."""
 
     _esm = _library.load().fsc_link_script().decode() + Path(__file__).with_suffix(".js").read_text()
     size = traitlets.List(traitlets.Int()).tag(sync=True)
@@ -39,7 +39,7 @@ class Widget(anywidget.AnyWidget):
         self._link_lock = threading.Lock()
         self._is_busy, self._on_input, self._on_rest = is_busy, on_input, on_rest
         self._hears_while_busy = False
-        # ipykernel 7.4 would take the browser's messages out of their subshell, and queue them behind the cell.
+        # ipykernel 7.4 would take the browser's messages out of their subshell, to wait for the cell.
         self.comm._reply_subshell_for = None
         self.on_msg(self._hear)
         threading.Thread(target=self._relay, name="fieldscope widget", daemon=True).start()
@@ -76,4 +76,4 @@ class Widget(anywidget.AnyWidget):
             self._link = None
 
     def bundle(self) -> Any:
-        return self._repr_mimebundle_()[0]
+        return (self._repr_mimebundle_() or [{}])[0]
