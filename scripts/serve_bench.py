@@ -126,6 +126,7 @@ def measure_solver() -> None:
             tell("watch")
             watched.append(rate(view.show))
             tell("stop")
+        orders.send(None)
         base = statistics.median(alone)
         slower = [100 * (base / statistics.median(rates) - 1) for rates in (unwatched, watched)]
         print(f"{base:.0f} steps a second; slower by {slower[0]:.1f}% unwatched, {slower[1]:.1f}% watched")

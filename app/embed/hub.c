@@ -65,6 +65,7 @@ static void publish(embedded *e)
         e->state.live = e->state.served || !e->display.settings.headless;
         e->state.unwanted = e->state.served && !e->every_frame && !stream_wants_frame(e->remote.stream);
         e->state.keep_after = e->remote.keep_after;
+        e->state.show_seconds = e->remote.show_seconds;
         e->state.closed = viewer_closed(e->viewer);
         e->state.lost = canvas_loss(&e->display.canvas) != NULL;
         e->state.pacer = *viewer_pacer(e->viewer);
@@ -89,8 +90,7 @@ static void redraw_if_idle(embedded *e)
         activate(e);
         viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle});
         viewer_present(v);
-        if (e->remote.stream)
-            remote_publish(&e->remote, v, e->title);
+        e->remote.unsent = true;
     }
 }
 
@@ -98,6 +98,10 @@ static void redraw_if_idle(embedded *e)
 static void answer_watchers(embedded *e)
 {
     viewer *v = e->viewer;
+    if (e->remote.fetched) {
+        activate(e);
+        remote_publish(&e->remote, v, e->title);
+    }
     stream_take_input(e->remote.stream, v);
     take(&hub.lock);
     const remote_scene scene = {e->title, e->subtitle, e->notes & NOTE_SKIPPED, e->notes & NOTE_ACTIVE};
@@ -154,6 +158,7 @@ static void serve(void *unused)
         }
         take(&hub.lock);
         if (job) {
+            hub.alerted = hub.alerted || hub.streams; /* it may have fetched a frame */
             hub.job = (hub_job)NULL;
             os_wake_all(&hub.changed);
         }
@@ -212,7 +217,6 @@ static void close_job(embedded *e, void *unused)
     e->silent = e->unreachable; /* what cannot be released then is no mistake of the host's */
     hub.streams -= e->remote.stream != NULL;
     remote_close(&e->remote);
-    free(e->pixels.rgba);
     viewer_close(e->viewer);
     e->viewer = NULL;
     display_close(&e->display);
@@ -415,6 +419,7 @@ bool hub_peek(uint64_t id, view_state *out)
     if (e) {
         *out = e->shared;
         out->notes = e->notes;
+        out->skips = e->skips;
     }
     give_back(&hub.lock);
     return e != NULL;
@@ -424,8 +429,10 @@ void hub_note(uint64_t id, unsigned set, unsigned clear)
 {
     take(&hub.lock);
     embedded *e = handles_find(&hub.views, id);
-    if (e)
+    if (e) {
         e->notes = (e->notes & ~clear) | set;
+        e->skips = clear & NOTE_SKIPPED ? 0 : e->skips + ((set & NOTE_SKIPPED) != 0);
+    }
     give_back(&hub.lock);
 }
 

@@ -14,12 +14,13 @@ enum {
 
 /* What a caller's thread may know of a view without waiting for the hub. */
 typedef struct {
-    bool live;             /* a window, or served: somebody may be looking */
-    bool served, unwanted; /* no watcher has room for a frame */
-    double keep_after;     /* see remote.h */
+    bool live;                       /* a window, or served: somebody may be looking */
+    bool served, unwanted;           /* no watcher has room for a frame */
+    double keep_after, show_seconds; /* see remote.h */
     bool closed;
     bool lost; /* its window is */
     unsigned notes;
+    uint64_t skips;  /* shows, since the last that was drawn or kept */
     bool needs_data; /* the user has moved something since the last frame with data */
     pacer pacer;
     fsc_status status;
@@ -35,11 +36,11 @@ typedef struct {
     bool unreachable; /* after the loss of a window, its context cannot be made current */
     bool silent;
     bool muted;     /* the job in progress was asked for by the callback */
-    unsigned notes; /* under the hub's lock */
+    unsigned notes; /* these two are under the hub's lock */
+    uint64_t skips;
     bool has_frame;
     bool frame_is_for_file; /* the last draw is of the last show, and without timings or the pointer */
     bool every_frame;
-    picture pixels; /* kept between reads, since fresh pages cost more than the read */
     remote remote;
     char title[128], subtitle[128];
     char message[2048]; /* the last diagnostic */
@@ -56,8 +57,8 @@ uint64_t hub_open(hub_job job, void *argument);
 bool hub_close(uint64_t id); /* these three are false if there is no such view */
 bool hub_run(uint64_t id, hub_job job, void *argument);
 bool hub_peek(uint64_t id, view_state *out);
-void hub_note(uint64_t id, unsigned set, unsigned clear);
-fsc_status hub_open_stream(embedded *e, failure *why); /* from a job; makes e->remote.stream */
+void hub_note(uint64_t id, unsigned set, unsigned clear); /* NOTE_SKIPPED also counts, and clears, `skips` */
+fsc_status hub_open_stream(embedded *e, failure *why);    /* from a job; makes e->remote.stream */
 bool hub_has_exited(void); /* views were closed by exit, so a later close is no mistake */
 
 /* This process was forked from one that had started the graphics drivers, whose threads it lacks. No view

@@ -5,8 +5,8 @@
 #define PATIENCE_SECONDS 0.05
 #define STALE_PATIENCE_SECONDS                                                                               \
     0.6                        /* long enough for a host such as Python's to offer the skipped array again */
-#define KEEP_SHARE 0.002       /* of the host's time */
-#define KEEP_BURST_SECONDS 5.0 /* so much of that share can be saved up */
+#define KEEP_SHARE 0.001       /* of the host's time */
+#define KEEP_BURST_SECONDS 3.0 /* so much of that share can be saved up */
 
 void remote_close(remote *r)
 {
@@ -21,11 +21,21 @@ static void note_show(remote *r)
     r->said_stale = false;
 }
 
-fsc_status remote_publish(remote *r, viewer *v, const char *title)
+fsc_status remote_fetch(remote *r, viewer *v)
 {
     note_show(r);
     r->unsent = !stream_wants_frame(r->stream);
-    return r->unsent ? FSC_OK : stream_publish(r->stream, v, title);
+    if (!r->unsent)
+        TRY(viewer_fetch(v));
+    r->fetched = !r->unsent;
+    return FSC_OK;
+}
+
+void remote_publish(remote *r, viewer *v, const char *title)
+{
+    r->fetched = false;
+    r->keep_after = 0; /* whoever has looked may look again */
+    stream_publish(r->stream, v, title);
 }
 
 fsc_status remote_keep(remote *r, viewer *v, const source *from)
@@ -63,5 +73,5 @@ void remote_redraw(remote *r, viewer *v, const remote_scene *s)
     if (viewer_draw(v, &(frame_desc){.title = s->title, .subtitle = s->subtitle, .warning = warning}) ==
             FSC_OK &&
         viewer_present(v) == FSC_OK)
-        stream_publish(r->stream, v, s->title);
+        remote_publish(r, v, s->title);
 }

@@ -9,6 +9,9 @@ typedef struct {
     stream *stream;
     server *server;
     bool unsent;          /* the last vertices have not been published */
+    bool fetched;         /* for remote_publish */
+    double shown_at;      /* when the last show that was not skipped ended */
+    double show_seconds;  /* from one of the host's shows to the next, GPU work included */
     bool said_stale;      /* the last frame says that a show was skipped */
     double waiting_since; /* for a show to answer the watchers; 0 if they want nothing */
     double keep_after;    /* the time from which a show that nobody wants is kept for later watchers */
@@ -21,8 +24,9 @@ typedef struct {
 } remote_scene;
 
 void remote_close(remote *r);
-/* After a draw: sends it if anybody has room for it. */
-fsc_status remote_publish(remote *r, viewer *v, const char *title);
+/* After a show's draw: fetches it if anybody has room for it. The host need not wait for the rest. */
+fsc_status remote_fetch(remote *r, viewer *v);
+void remote_publish(remote *r, viewer *v, const char *title);
 /* A show that nobody wants: its vertices are written, for whoever comes later, and nothing is drawn. */
 fsc_status remote_keep(remote *r, viewer *v, const source *from);
 /* Whether watchers have waited too long for a show, so that remote_redraw must answer them. */

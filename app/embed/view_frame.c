@@ -10,15 +10,6 @@ typedef struct {
     fsc_status status;
 } frame_call;
 
-/* Each pixel but the last is stored whole, and the next one covers its alpha. */
-static void drop_alpha(const uint8_t *restrict from, uint8_t *restrict to, size_t count)
-{
-#pragma GCC unroll 8
-    for (size_t x = 0; x + 1 < count; x++)
-        memcpy(to + 3 * x, from + 4 * x, 4);
-    memcpy(to + 3 * (count - 1), from + 4 * (count - 1), 3);
-}
-
 static fsc_status copy_pixels(embedded *e, const frame_call *call)
 {
     const size_t pixels = (size_t)call->width * (size_t)call->height;
@@ -26,11 +17,7 @@ static fsc_status copy_pixels(embedded *e, const frame_call *call)
     if (call->bytes < 3 * pixels)
         return report(&e->reporter, at, "a frame of %dx%d takes %zu bytes, not %zu", call->width,
                       call->height, 3 * pixels, call->bytes);
-    TRY(viewer_read(e->viewer, &e->pixels));
-    for (int y = 0; y < call->height; y++)
-        drop_alpha(picture_row(&e->pixels, y), call->rgb + 3 * (size_t)call->width * (size_t)y,
-                   (size_t)call->width);
-    return FSC_OK;
+    return viewer_read_into(e->viewer, call->rgb, 3);
 }
 
 static bool last_show_was_skipped(const embedded *e)

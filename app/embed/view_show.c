@@ -82,7 +82,7 @@ static fsc_status draw_and_present(embedded *e, const source *from)
                                      .reproducible = e->frame_is_for_file}));
     if (!viewer_closed(v))
         TRY(viewer_present(v));
-    return e->remote.stream ? remote_publish(&e->remote, v, e->title) : FSC_OK;
+    return e->remote.stream ? remote_fetch(&e->remote, v) : FSC_OK;
 }
 
 static fsc_status draw(embedded *e, const show_call *call)
@@ -97,10 +97,15 @@ static fsc_status draw(embedded *e, const show_call *call)
     if (call->stay == STAY_UNTIL_CLOSED)
         viewer_forget_frame_rate(v);
     const bool keeping = e->state.unwanted;
+    view_state before;
+    if (e->state.served && hub_peek(e->id, &before)) {
+        e->remote.show_seconds = (start - e->remote.shown_at) / (double)(before.skips + 1);
+    }
     const fsc_status status = keeping ? remote_keep(&e->remote, v, from) : draw_and_present(e, from);
     hub_note(e->id, 0, NOTE_SKIPPED | NOTE_REQUESTED);
     if (!keeping)
         viewer_end_frame(v, start, 0, true);
+    e->remote.shown_at = os_seconds();
     e->state.needs_data = false;
     e->has_frame = true;
     return status;
@@ -120,7 +125,10 @@ static bool pacer_wants_frame(const view_state *state)
         return true;
     if (state->unwanted)
         return !state->pacer.paused && os_seconds() >= state->keep_after;
-    return pacer_decide(&state->pacer, true, state->needs_data, os_seconds()) >= PACE_REDRAW;
+    /* A host queues its GPU work far ahead of the clock, and a frame must wait for all of it. */
+    const double queued_until = state->pacer.ended_at + (double)(state->skips + 1) * state->show_seconds;
+    const double now = state->skips ? MAX(os_seconds(), queued_until) : os_seconds();
+    return pacer_decide(&state->pacer, true, state->needs_data, now) >= PACE_REDRAW;
 }
 
 /* A pause must hold the caller, and a failure must not be hidden by a call that returns at once. */
@@ -129,20 +137,13 @@ static bool frame_is_due(const view_state *state)
     return state->pacer.paused || state->status != FSC_OK || pacer_wants_frame(state);
 }
 
-static void note_skipped(uint64_t id, const view_state *state)
-{
-    const unsigned notes = NOTE_SKIPPED | NOTE_ACTIVE;
-    if ((state->notes & notes) != notes)
-        hub_note(id, notes, 0);
-}
-
 bool fsc_view_due(fsc_view *view)
 {
     view_state state;
     if (!hub_peek((uintptr_t)view, &state) || state.closed || frame_is_due(&state))
         return true;
     if (state.served) /* whose watchers must not take the last picture for the host's last array */
-        note_skipped((uintptr_t)view, &state);
+        hub_note((uintptr_t)view, NOTE_SKIPPED | NOTE_ACTIVE, 0);
     return false;
 }
 
@@ -215,7 +216,7 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
         stay == STAY_NEVER && state.pacer.paused ? pacer_wants_frame(&state) : frame_is_due(&state);
     if (usable && !holding && !due) {
         if (stay != STAY_NEVER || !state.served || !state.pacer.paused) /* that is the same array again */
-            note_skipped(id, &state);
+            hub_note(id, NOTE_SKIPPED | NOTE_ACTIVE, 0);
         return true;
     }
 

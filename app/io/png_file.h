@@ -8,13 +8,12 @@
 
 typedef struct {
     int width, height;
-    uint8_t *rgba;  /* from the top left; alpha is ignored */
-    bool bottom_up; /* from the bottom left instead, as OpenGL reads it */
+    uint8_t *rgba; /* from the top left; alpha is ignored */
 } picture;
 
 static inline const uint8_t *picture_row(const picture *p, int y)
 {
-    return p->rgba + 4 * (size_t)(p->bottom_up ? p->height - 1 - y : y) * (size_t)p->width;
+    return p->rgba + 4 * (size_t)y * (size_t)p->width;
 }
 
 fsc_status png_write(const char *path, const picture *frame, failure *why);

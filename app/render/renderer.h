@@ -63,11 +63,12 @@ typedef struct {
     const char *name; /* as --graphics spells it */
     fsc_graphics graphics;
     size_t size; /* of the renderer's own struct, which starts with a `renderer` */
-    bool reads_bottom_up;
     bool (*open)(renderer *r);
     void (*close)(renderer *r);                /* also after an open that failed */
     bool (*draw)(renderer *r, const scene *s); /* off screen; returns when it is done */
-    bool (*read)(renderer *r, uint8_t *rgba);  /* the last draw */
+    bool (*fetch)(renderer *r); /* the last draw, off the GPU, so that reading it then needs only the CPU */
+    bool (*read)(renderer *r, uint8_t *to,
+                 int channels); /* what was fetched: RGB or RGBA, from the top left */
     bool (*present)(renderer *r);
 } renderer_api;
 
@@ -88,6 +89,8 @@ extern const renderer_api renderer_d3d11;
 const renderer_api *renderer_find(fsc_graphics graphics); /* NULL if this build lacks it */
 fsc_status renderer_open(const renderer_api *api, const canvas *c, renderer **out, failure *why);
 void renderer_close(renderer *r); /* accepts NULL */
+
+void renderer_copy_row(uint8_t *to, int channels, const uint8_t *rgba, size_t width);
 
 /* Smooth edges where they are cheap. Headless frames go without, so that they compare across machines. */
 static inline int renderer_samples(const renderer *r)

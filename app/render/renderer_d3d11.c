@@ -243,21 +243,29 @@ static bool d3d11_draw(renderer *r, const scene *s)
     return (s->overlay_count == 0 || draw_quads(d, PASS_OVERLAY, s->overlay, s->overlay_count)) && finish(d);
 }
 
-static bool d3d11_read(renderer *r, uint8_t *rgba)
+static bool d3d11_fetch(renderer *r)
 {
     d3d11_renderer *d = (d3d11_renderer *)r;
     const texture *picture = &d->textures[PICTURE], *staging = &d->textures[STAGING];
-    D3D11_MAPPED_SUBRESOURCE mapped;
     if (!fit_texture(d, STAGING, picture->width, picture->height, NULL))
         return false;
     ID3D11DeviceContext_CopyResource(d->p.context, staging->resource, picture->resource);
+    return true;
+}
+
+static bool d3d11_read(renderer *r, uint8_t *to, int channels)
+{
+    d3d11_renderer *d = (d3d11_renderer *)r;
+    const texture *staging = &d->textures[STAGING];
+    D3D11_MAPPED_SUBRESOURCE mapped;
     if (!d3d11_made(r,
                     ID3D11DeviceContext_Map(d->p.context, staging->resource, 0, D3D11_MAP_READ, 0, &mapped),
                     "reading the picture back"))
         return false;
-    const size_t pitch = 4 * (size_t)picture->width;
-    for (size_t y = 0; y < (size_t)picture->height; y++)
-        memcpy(rgba + y * pitch, (const uint8_t *)mapped.pData + y * mapped.RowPitch, pitch);
+    const size_t width = (size_t)staging->width;
+    for (size_t y = 0; y < (size_t)staging->height; y++)
+        renderer_copy_row(to + y * width * (size_t)channels, channels,
+                          (const uint8_t *)mapped.pData + y * mapped.RowPitch, width);
     ID3D11DeviceContext_Unmap(d->p.context, staging->resource, 0);
     return true;
 }
@@ -319,5 +327,6 @@ const renderer_api renderer_d3d11 = {.name = "d3d11",
                                      .open = d3d11_open,
                                      .close = d3d11_close,
                                      .draw = d3d11_draw,
+                                     .fetch = d3d11_fetch,
                                      .read = d3d11_read,
                                      .present = d3d11_present};

@@ -11,7 +11,7 @@
 
 enum { MESH, FLAT, OVERLAY, PROGRAMS };
 enum { COLORMAP, ATLAS, VERTICES, TEXTURES }; /* each stays on the texture unit of its number */
-enum { CONSTANTS, INDICES, CORNERS, OVERLAY_VERTICES, BUFFERS };
+enum { CONSTANTS, INDICES, CORNERS, OVERLAY_VERTICES, FETCHED, BUFFERS };
 enum { PICTURE, SAMPLED, TARGETS };
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     GLuint programs[PROGRAMS], arrays[PROGRAMS], textures[TEXTURES], buffers[BUFFERS];
     GLuint framebuffers[TARGETS], colours[TARGETS], depth;
     int width, height, samples;
+    GLsizeiptr fetched_bytes;
     footprint drawn_on[TARGETS]; /* all else is background */
     uint64_t indices_version, colormap_version, atlas_version;
 } gl_renderer;
@@ -306,12 +307,37 @@ static bool gl_draw(renderer *r, const scene *s)
     return gl->proven = no_error(r, "drawing") && really_drew(r, corner);
 }
 
-static bool gl_read(renderer *r, uint8_t *rgba)
+static bool gl_fetch(renderer *r)
 {
     gl_renderer *gl = (gl_renderer *)r;
+    const GLsizeiptr bytes = (GLsizeiptr)4 * gl->width * gl->height;
     glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->framebuffers[PICTURE]);
-    glReadPixels(0, 0, gl->width, gl->height, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
-    return no_error(r, "reading the picture back") && really_drew(r, rgba);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, gl->buffers[FETCHED]);
+    if (bytes > gl->fetched_bytes)
+        glBufferData(GL_PIXEL_PACK_BUFFER, bytes, NULL, GL_STREAM_READ);
+    glReadPixels(0, 0, gl->width, gl->height, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    glFinish();
+    const bool done = no_error(r, "reading the picture back");
+    gl->fetched_bytes = done ? MAX(bytes, gl->fetched_bytes) : 0;
+    return done;
+}
+
+static bool gl_read(renderer *r, uint8_t *to, int channels)
+{
+    gl_renderer *gl = (gl_renderer *)r;
+    const size_t width = (size_t)gl->width, height = (size_t)gl->height;
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, gl->buffers[FETCHED]);
+    const uint8_t *from =
+        glMapBufferRange(GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)(4 * width * height), GL_MAP_READ_BIT);
+    const bool drew = from && really_drew(r, from);
+    for (size_t y = 0; drew && y < height; y++)
+        renderer_copy_row(to + y * width * (size_t)channels, channels, from + 4 * width * (height - 1 - y),
+                          width);
+    if (from)
+        glUnmapBuffer(GL_PIXEL_PACK_BUFFER);
+    glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    return no_error(r, "reading the picture back") && drew;
 }
 
 static bool gl_present(renderer *r)
@@ -325,9 +351,9 @@ static bool gl_present(renderer *r)
 const renderer_api renderer_gl = {.name = "gl",
                                   .graphics = FSC_GRAPHICS_GL,
                                   .size = sizeof(gl_renderer),
-                                  .reads_bottom_up = true,
                                   .open = gl_open,
                                   .close = gl_close,
                                   .draw = gl_draw,
+                                  .fetch = gl_fetch,
                                   .read = gl_read,
                                   .present = gl_present};

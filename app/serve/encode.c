@@ -16,10 +16,9 @@ encoded encode_jpeg(const picture *frame)
     unsigned long size = tjBufSize(frame->width, frame->height, TJSAMP_420);
     unsigned char *bytes = malloc(size);
     tjhandle compressor = tjInitCompress();
-    const int flags = TJFLAG_NOREALLOC | (frame->bottom_up ? TJFLAG_BOTTOMUP : 0);
     const bool done = bytes && compressor &&
                       tjCompress2(compressor, frame->rgba, frame->width, 0, frame->height, TJPF_RGBX, &bytes,
-                                  &size, TJSAMP_420, JPEG_QUALITY, flags) == 0;
+                                  &size, TJSAMP_420, JPEG_QUALITY, TJFLAG_NOREALLOC) == 0;
     if (compressor)
         tjDestroy(compressor);
     if (!done)

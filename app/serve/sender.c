@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-#define REST_SECONDS 0.2 /* a picture that has not changed for this long is sent again, without loss */
+#define REST_SECONDS 0.2  /* a picture that has not changed for this long is sent again, without loss */
+#define FRESH_SECONDS 0.1 /* a frame that has waited longer for a slow watcher is dropped for a new one */
 #define SMALLEST_PART (32 << 10) /* of a PNG */
 #define RETRY_SECONDS 0.5        /* after memory ran out */
 
@@ -11,7 +12,7 @@ typedef struct {
     picture current, incoming;
     uint64_t frame;    /* the last that was taken */
     uint64_t contents; /* the first that looked like it */
-    double changed_at;
+    double taken_at, changed_at;
     encoded jpeg, png; /* of `current`, once somebody has needed them */
 } sender;
 
@@ -40,6 +41,7 @@ static void take_frame(stream *s, sender *d)
 {
     swap(&s->waiting, &d->incoming);
     d->frame = s->frames;
+    d->taken_at = os_seconds();
     os_unlock(&s->lock);
     if (!look_alike(&d->incoming, &d->current)) {
         swap(&d->incoming, &d->current);
@@ -72,8 +74,14 @@ static void send_png_part(watcher *w, const encoded *png)
 static encoded *serve(watcher *w, sender *d, bool at_rest)
 {
     const bool is_new = w->considered < d->frame;
-    if (w->done || watcher_in_flight(w) >= MOST_IN_FLIGHT)
+    const bool was_lagging = w->lagging;
+    w->lagging = watcher_in_flight(w) >= MOST_IN_FLIGHT;
+    if (w->done || w->lagging)
         return NULL;
+    if (was_lagging && is_new && os_seconds() > d->taken_at + FRESH_SECONDS) {
+        watcher_ask_for_frame(w);
+        return NULL;
+    }
     if (is_new && w->showing != d->contents) {
         encoded *file = w->kind == WATCH_ONCE ? &d->png : &d->jpeg;
         if (!file->bytes)

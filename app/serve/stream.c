@@ -61,12 +61,14 @@ void stream_take_input(stream *s, viewer *v)
     os_unlock(&s->lock);
 }
 
+/* One frame may be drawn while the last is being encoded. */
 bool stream_wants_frame(stream *s)
 {
     bool wanted = false;
     os_lock(&s->lock);
     for (const watcher *w = s->watchers; w; w = w->next)
-        wanted = wanted || (!w->done && w->considered == s->frames && watcher_in_flight(w) < MOST_IN_FLIGHT);
+        wanted = wanted || (!w->done && s->frames - w->considered <= (w->kind == WATCH_LIVE) &&
+                            watcher_in_flight(w) < MOST_IN_FLIGHT);
     os_unlock(&s->lock);
     return wanted;
 }

@@ -21,6 +21,7 @@ struct watcher {
     size_t png_sent, png_part; /* bytes */
     input_event size;          /* the last that it asked for; zeroed if none */
     bool pressing, done;
+    bool lagging; /* it had no room when the sender last looked */
 };
 
 struct stream {
@@ -56,7 +57,8 @@ static inline uint32_t watcher_in_flight(const watcher *w)
 }
 
 void watcher_post(watcher *w, message_kind kind, const void *contents, size_t size); /* with the lock held */
-void watchers_end(stream *s);                                                        /* likewise */
+void watcher_ask_for_frame(watcher *w); /* likewise; the last one will not do */
+void watchers_end(stream *s);           /* likewise */
 void sender_run(void *stream);
 
 #endif

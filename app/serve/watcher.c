@@ -65,7 +65,12 @@ static void empty_outbox(watcher *w)
     }
 }
 
-/* The last frame may be from long ago, so it waits for a new one. */
+void watcher_ask_for_frame(watcher *w)
+{
+    w->considered = w->stream->frames;
+    queue_event(w->stream, (input_event){INPUT_EXPOSE});
+}
+
 static void start_afresh(watcher *w)
 {
     stream *s = w->stream;
@@ -73,13 +78,12 @@ static void start_afresh(watcher *w)
         return;
     empty_outbox(w);
     w->acknowledged = w->taken = w->sent;
-    w->considered = s->frames;
     w->showing = 0;
     if (s->ended)
         watcher_post(w, MESSAGE_CLOSED, "", 0);
     else if (w->kind == WATCH_LIVE)
         watcher_post(w, MESSAGE_TITLE, s->title, strlen(s->title));
-    queue_event(s, (input_event){INPUT_EXPOSE});
+    watcher_ask_for_frame(w);
 }
 
 watcher *stream_watch(stream *s, watch_kind kind, stream_alert alert)

@@ -86,6 +86,7 @@ static fsc_status draw(viewer *v, const frame_desc *frame, const hud_layout *lay
     s.atlas = (scene_data){o->atlas, (size_t)o->atlas_side, o->atlas_version};
     s.overlay = o->vertices;
     s.overlay_count = o->count;
+    v->fetched = false;
     return r->api->draw(r, &s) ? FSC_OK : renderer_failed(v);
 }
 
@@ -103,7 +104,8 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
                          .reproducible = frame->reproducible};
     hud_set_margins(&layout);
     pane_set_area(v->pane, v->size, layout.margin);
-    memcpy(v->drawn_size, v->size, sizeof v->size);
+    if (!frame->vertices_only)
+        memcpy(v->drawn_size, v->size, sizeof v->size);
     v->pointer.place.on_field = false; /* without a source, there is no value to give */
     const fsc_status written = frame->source ? write_vertices(v, frame->source) : FSC_OK;
     display_unmap(v->display); /* still mapped only if the frame failed before its vertices */
@@ -131,10 +133,23 @@ void viewer_picture_size(const viewer *v, int size[2])
     memcpy(size, v->drawn_size, sizeof v->drawn_size);
 }
 
+fsc_status viewer_fetch(viewer *v)
+{
+    renderer *r = v->display->renderer;
+    v->fetched = v->fetched || r->api->fetch(r);
+    return v->fetched ? FSC_OK : renderer_failed(v);
+}
+
+fsc_status viewer_read_into(viewer *v, uint8_t *to, int channels)
+{
+    renderer *r = v->display->renderer;
+    TRY(viewer_fetch(v));
+    return r->api->read(r, to, channels) ? FSC_OK : renderer_failed(v);
+}
+
 fsc_status viewer_read(viewer *v, picture *out)
 {
     const int width = v->drawn_size[0], height = v->drawn_size[1];
-    renderer *r = v->display->renderer;
     if (!out->rgba || out->width != width || out->height != height) {
         free(out->rgba);
         *out =
@@ -142,8 +157,7 @@ fsc_status viewer_read(viewer *v, picture *out)
     }
     if (!out->rgba)
         return out_of_memory(v, "the picture");
-    out->bottom_up = r->api->reads_bottom_up;
-    return r->api->read(r, out->rgba) ? FSC_OK : renderer_failed(v);
+    return viewer_read_into(v, out->rgba, 4);
 }
 
 fsc_status viewer_save(viewer *v, const char *path)

@@ -80,6 +80,8 @@ void viewer_forget_frame_rate(viewer *v);
 
 /* Of the last draw. */
 void viewer_picture_size(const viewer *v, int size[2]); /* 0 before the first */
+fsc_status viewer_fetch(viewer *v);                     /* the GPU's part of a read, for doing it ahead */
+fsc_status viewer_read_into(viewer *v, uint8_t *to, int channels); /* 3 or 4 */
 fsc_status viewer_read(viewer *v, picture *out); /* reuses or replaces out->rgba, which is yours to free */
 fsc_status viewer_save(viewer *v, const char *path);
 fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out); /* all of the pane's, through the graphics API */

@@ -38,6 +38,7 @@ struct viewer {
 
     /* The last frame. */
     int drawn_size[2];
+    bool fetched;
     vertex_source vertices; /* with 0 rows if there is nothing to draw */
     stage_times times, smoothed;
     double last_frame_at, frame_period;

@@ -32,7 +32,7 @@ async function explainRefusal() {
 }
 
 function connect() {
-  const current = new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}${location.pathname}${location.search}`);
+  const current = new WebSocket(location.href.replace("http", "ws").split("#")[0]);
   let wasOpen = false;
   socket = current;
   heardAt = performance.now();
@@ -47,7 +47,8 @@ function connect() {
   };
   current.onclose = async (event) => {
     socket = null;
-    const text = wasOpen ? `Disconnected${event.reason ? `: ${event.reason}` : ""}. Trying again…` : await explainRefusal();
+    const reason = event.reason ? `: ${event.reason}` : "";
+    const text = wasOpen ? `Disconnected${reason}. Trying again…` : await explainRefusal();
     if (!view.isClosed()) view.setNotice(text);
     setTimeout(connect, RETRY_MS);
   };
