@@ -51,7 +51,8 @@ static os_process *start(const char *const *arguments, const sigset_t *blocked)
         return NULL;
     }
     process->input = ends[1];
-    process->output = (int)syscall(SYS_memfd_create, "output", MFD_CLOEXEC); /* glibc before 2.27 lacks the function */
+    process->output =
+        (int)syscall(SYS_memfd_create, "output", MFD_CLOEXEC); /* glibc before 2.27 lacks the function */
     bool started = process->output >= 0 && spawn(process, arguments, ends[0], blocked);
     close(ends[0]);
     if (started)
