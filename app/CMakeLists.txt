@@ -1,12 +1,12 @@
 fsc_folder(io
   SOURCES array.c checkpoint_read.c checkpoint_write.c data.c file_list.c format.c frame_queue.c json.c npy.c npy_header.c
-          npz.c output.c png_read.c png_write.c video.c
-  SHARES checkpoint.h data.h file_list.h format.h frame_queue.h json.h npy.h output.h png_file.h video.h
+          npz.c output.c png_read.c png_write.c series.c video.c
+  SHARES checkpoint.h data.h file_list.h format.h frame_queue.h json.h npy.h output.h png_file.h series.h video.h
   USES base
   LIBRARIES PkgConfig::png PkgConfig::zip PkgConfig::cjson ${FSC_DEFLATE} OpenMP::OpenMP_C)
 
 fsc_folder(sim
-  SOURCES checkpoints.c dataset.c reload.c replace_equation.c simulation.c simulation_load.c
+  SOURCES checkpoints.c dataset.c reload.c replace_equation.c simulation.c simulation_load.c starts.c
   SHARES dataset.h reload.h simulation.h
   USES sample io)
 
@@ -42,8 +42,9 @@ fsc_folder(serve
   LIBRARIES ${serving_libraries})
 
 fsc_folder(embed
-  SOURCES array.c calls.c delivery.c hub.c remote.c view_api.c view_frame.c view_link.c view_show.c
-  USES view serve)
+  SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c remote.c
+          view_api.c view_frame.c view_link.c view_show.c
+  USES view serve sim)
 target_compile_definitions(fsc_embed PRIVATE FSC_BUILDING)
 
 # It holds all of interop.h too, so that one library is enough for any user.
@@ -54,7 +55,7 @@ fsc_folder(lab SOURCES host_buffer.c kernels.c lab.c side_faults.c unguarded.c S
 
 fsc_folder(run
   SOURCES console.c controls.c faults.c journal.c loop.c outputs.c panels.c report.c restart.c run.c run_files.c
-          settings.c subject.c
+          series_file.c settings.c subject.c until.c
   SHARES console.h report.h run.h settings.h
   USES view serve sim lab)
 

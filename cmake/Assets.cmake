@@ -23,8 +23,9 @@ function(fsc_build_tool variable name main)
 endfunction()
 
 fsc_build_tool(FSC_EMBED fsc-embed ${PROJECT_SOURCE_DIR}/cmake/embed.c)
-set(FSC_TRANSLATOR_SOURCES condition.c declarations.c equation_info.c macros.c preprocess.c slips.c slips_arithmetic.c
-    slips_expressions.c slips_names.c slips_punctuation.c slips_reader.c tokens.c translate.c)
+set(FSC_TRANSLATOR_SOURCES arguments.c condition.c constant.c declarations.c equation_info.c heading.c macros.c
+    preprocess.c reads.c slips.c slips_arithmetic.c slips_expressions.c slips_names.c slips_punctuation.c slips_reader.c
+    stages.c tokens.c translate.c)
 list(TRANSFORM FSC_TRANSLATOR_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/language/ OUTPUT_VARIABLE translator)
 fsc_build_tool(FSC_TRANSLATE fsc-translate ${PROJECT_SOURCE_DIR}/kernels/language/translate_main.c ${translator})
 
@@ -66,7 +67,7 @@ endif()
 file(GLOB runtime_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/language/runtime/*)
 set(builtin_declarations)
 set(builtin_entries)
-foreach(field ripple heat wave gray-scott cavity cylinder)
+foreach(field ripple heat wave gray-scott cavity cylinder cahn-hilliard acoustic)
   set(text ${PROJECT_SOURCE_DIR}/assets/fields/${field}.field)
   set(program ${generated}/${field}.inc)
   add_custom_command(OUTPUT ${program} COMMAND ${FSC_TRANSLATE} ${text} ${program} DEPENDS ${text} ${FSC_TRANSLATE} VERBATIM)

@@ -1,6 +1,9 @@
 add_executable(example-host-array host_array.c)
 target_link_libraries(example-host-array PRIVATE fieldscope::fieldscope $<$<NOT:$<BOOL:${MSVC}>>:m>)
 
+add_executable(example-sweep sweep.c)
+target_link_libraries(example-sweep PRIVATE fieldscope::fieldscope)
+
 if(NOT WIN32)
   add_executable(example-served served.c)
   target_link_libraries(example-served PRIVATE fieldscope::fieldscope m)

@@ -15,11 +15,11 @@ foreach(flags FSC_EQUATION_FLAGS FSC_EQUATION_FLAGS_avx2 FSC_EQUATION_FLAGS_avx5
 endforeach()
 
 fsc_folder(engine
-  SOURCES engine_cpu.c engine_cuda.c field.c field_rows.c guard.c side_stack.c tiling.c
+  SOURCES cpu_bands.c engine_cpu.c engine_cuda.c field.c field_planes.c field_rows.c guard.c measures.c side_stack.c tiling.c
   SHARES field.h guard.h
   USES device language)
 
 fsc_folder(sample
-  SOURCES cpu_kernels.c sampler.c units.c
-  SHARES sampler.h units.h vertex.h
+  SOURCES convert.c cpu_kernels.c sampler.c units.c
+  SHARES convert.h sampler.h units.h vertex.h
   USES engine)

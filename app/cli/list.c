@@ -29,12 +29,16 @@ static void describe_field(const equation *r, cJSON *list)
 {
     const equation_info *info = &r->info;
     if (!list) {
-        printf("%-12s%s\n%12sshows:", r->name, info->summary, "");
+        printf("%-15s%s\n%15sshows:", r->name, info->summary, "");
         for (int i = 0; i < equation_quantity_count(info); i++)
             printf(" %s", equation_quantity_name(info, i));
-        printf("\n%12sparameters:", "");
+        printf("\n%15sparameters:", "");
         for (int i = 0; i < info->param_count; i++)
             printf(" %s=%g", info->params[i].name, info->params[i].value);
+        if (info->measure_count)
+            printf("\n%15smeasures:", "");
+        for (int i = 0; i < info->measure_count; i++)
+            printf(" %s", info->measures[i].name);
         puts("");
         return;
     }
@@ -42,6 +46,12 @@ static void describe_field(const equation *r, cJSON *list)
     cJSON *channels = cJSON_AddArrayToObject(entry, "channels"),
           *shows = cJSON_AddArrayToObject(entry, "shows");
     cJSON *params = cJSON_AddArrayToObject(entry, "parameters");
+    cJSON *inputs = cJSON_AddArrayToObject(entry, "inputs"),
+          *measures = cJSON_AddArrayToObject(entry, "measures");
+    for (int i = 0; i < info->input_count; i++)
+        cJSON_AddItemToArray(inputs, cJSON_CreateString(info->inputs[i]));
+    for (int i = 0; i < info->measure_count; i++)
+        cJSON_AddItemToArray(measures, cJSON_CreateString(info->measures[i].name));
     for (int i = 0; i < info->channel_count; i++)
         cJSON_AddItemToArray(channels, cJSON_CreateString(info->channels[i]));
     for (int i = 0; i < equation_quantity_count(info); i++)

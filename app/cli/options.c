@@ -1,10 +1,12 @@
 #include "options.h"
 
+#include "io/data.h"
 #include "io/output.h"
 #include "run/console.h"
 #include "serve/server.h"
 #include "view/display.h"
 
+#include <ctype.h>
 #include <float.h>
 
 enum { COMPUTE_AUTO, COMPUTE_CUDA, COMPUTE_CPU };
@@ -46,6 +48,39 @@ static const char *read_setting(reading *r, options *o)
     return NULL;
 }
 
+/* The length of the NAME in NAME=FILE; 0 if the text is not that, or is itself the name of a file. */
+static size_t name_before_file(const char *text)
+{
+    char path[OS_PATH_MAX];
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    data_spec_path(text, path);
+    return text[length] == '=' && os_file_stat(path).kind == OS_MISSING ? length : 0;
+}
+
+static const char *read_init(reading *r, options *o)
+{
+    simulation_settings *s = &o->settings->simulation;
+    const size_t length = name_before_file(r->text);
+    if (length == 0)
+        return read_text(r, s->init, sizeof s->init);
+    if (s->starts.count == MOST_STARTS)
+        return "no more files than a field has channels and inputs";
+    reading file = {r->text + length + 1};
+    if (read_text(&file, s->starts.items[s->starts.count].file, sizeof s->starts.items[0].file)) {
+        TEXT_SET(r->expected, "NAME=FILE, with a path of %s", file.expected);
+        return r->expected;
+    }
+    TEXT_SET(s->starts.items[s->starts.count++].name, "%.*s", (int)length, r->text);
+    return NULL;
+}
+
+static const char *read_until(reading *r, options *o)
+{
+    return until_read(r, &o->settings->until);
+}
+
 static const char *read_seed(reading *r, options *o)
 {
     return read_whole(r, 0, UINT32_MAX, &o->settings->simulation.seed);
@@ -58,7 +93,7 @@ static const char *read_slice(reading *r, options *o)
 
 static const char *read_boundary(reading *r, options *o)
 {
-    return READ_ONE_OF(r, &o->settings->simulation.boundary, "periodic", "clamp");
+    return simulation_read_boundary(r, &o->settings->simulation.boundary);
 }
 
 static const char *read_frames(reading *r, options *o)
@@ -189,10 +224,13 @@ static const option table[] = {
     {"size", "WxH", "cells, from 1x1 (256x256, or the field's own)", read_size},
     {"set", "NAME=VALUE", "a parameter; `fieldscope list fields` shows them", read_setting},
     {"seed", "N", "the random start (0)", read_seed},
-    {"init", "FILE", "the initial state, from data; it also sets the size", STORED(simulation.init)},
+    {"init", "[NAME=]FILE", "the initial state, or one channel or input; it also sets the size", read_init,
+     STORED(simulation.init)},
     {"slice", "N", "which slice of a 3D array, from 0 (0)", read_slice},
-    {"boundary", "periodic|clamp", "what lies past the edge (periodic)", read_boundary},
+    {"boundary", "periodic|clamp", "what lies past the edge (periodic, or the field's own)", read_boundary},
     {"frames", "N", "stop after N frames (1 when headless; otherwise never)", read_frames},
+    {"until", "NAME<VALUE|NAME>VALUE", "stop at the first frame where a measure or probe is so; quote it",
+     read_until},
     {"steps-per-frame", "K", "steps before each draw; may be 0 (1, or the field's own)", read_steps},
     HEADING("The path"),
     {"compute", "auto|cuda|cpu", "where steps run (auto)", read_compute},
@@ -224,6 +262,7 @@ static const option table[] = {
      STORED(outputs.field)},
     {"dump-shown", "F.npy", "likewise, the shown quantity as (H, W)", STORED(outputs.shown)},
     {"dump-vertices", "F.npy", "likewise, (rows, columns, [x, y, value, light])", STORED(outputs.vertices)},
+    {"series", "F.csv", "the measures and probes, at the start and for each frame", STORED(outputs.series)},
     {"record", "F.mp4", "a video, through ffmpeg", STORED(outputs.video)},
     {"checkpoint", "F", "save the run at intervals, on a signal and at the end", STORED(outputs.checkpoint)},
     {"checkpoint-every", "SECONDS", "that interval; 0 for never (60)", read_interval},
@@ -289,6 +328,8 @@ static fsc_status check_repeat(const option *opt, const char *text, const run_se
 {
     const char *before = (const char *)s + opt->member;
     if (opt->size != OS_PATH_MAX || !*before || strcmp(before, text) == 0)
+        return FSC_OK;
+    if (before == s->simulation.init && name_before_file(text))
         return FSC_OK;
     if (before == s->simulation.init || before == s->simulation.resume)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is given twice, as %s and %s; give one", opt->name, before,

@@ -103,9 +103,9 @@ bool array_acquire(const fsc_array *array, const array_access *access, array_ver
                       (long long)(end - facts.start), facts.bytes);
     out->ordinal = s->on_device && !facts.managed ? facts.ordinal : -1;
     if (out->ordinal >= 0 && out->ordinal != access->ordinal)
-        return REFUSE(
-            out, "the array is on CUDA device %d and the view was opened on %d; open it with no device named",
-            facts.ordinal, access->ordinal);
+        return REFUSE(out, "the array is on CUDA device %d and the %s was opened on %d; open it %s",
+                      facts.ordinal, access->of_field ? "field" : "view", access->ordinal,
+                      access->of_field ? "on the array's" : "with no device named");
     if (!s->on_device && (first > end || !os_memory_readable(cuda_pointer(first), end - first))) {
         out->needs_cuda = !access->has_cuda && is_gpu_memory(array->data);
         return REFUSE(out, "%d x %d %s at %p is %s", s->width, s->height, out->type_name, array->data,

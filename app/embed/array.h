@@ -13,6 +13,7 @@ typedef struct {
     cuda_driver cu;
     cu_context context;
     int ordinal;
+    bool of_field; /* and not of a view */
 } array_access;
 
 typedef struct {

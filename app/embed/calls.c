@@ -1,5 +1,7 @@
 #include "calls.h"
 
+#include "base/os.h"
+
 fsc_status check_reachable(embedded *e)
 {
     if (!e->unreachable)
@@ -28,4 +30,14 @@ fsc_status report_missing(fsc_view *view, rule_id rule, const char *where)
         return FSC_ERROR_MISUSE;
     return report(&r, (finding){.rule = rule, .fix = view ? NULL : "Check the result of fsc_view_open."},
                   "this fsc_view %s", view ? "was already closed" : "is NULL; did the open fail?");
+}
+
+int callers_device(void)
+{
+    void *driver = os_library_open(CUDA_LIBRARY, OS_FIND_LOADED);
+    cu_result (*get)(int *) = (cu_result(*)(int *))os_library_symbol(driver, "cuCtxGetDevice");
+    int ordinal = 0;
+    const int device = get && get(&ordinal) == 0 ? FSC_DEVICE(ordinal) : 0;
+    os_library_close(driver);
+    return device;
 }

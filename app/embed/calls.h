@@ -1,4 +1,4 @@
-/* What the calls of view.h have in common. */
+/* What the calls of view.h and field.h have in common. */
 #ifndef FSC_CALLS_H
 #define FSC_CALLS_H
 
@@ -17,5 +17,8 @@ void begin_call(embedded *e, const char *where); /* first in each job that can f
 
 /* Says why the hub has no such view. `rule` is the one broken if that was closed. */
 fsc_status report_missing(fsc_view *view, rule_id rule, const char *where);
+
+/* The device of the caller's current context, without starting CUDA for a host that has not. */
+int callers_device(void);
 
 #endif

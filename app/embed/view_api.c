@@ -125,17 +125,6 @@ static void open_job(embedded *e, void *argument)
         text_format(call->message, call->size, "%s", e->message);
 }
 
-/* The device of the caller's current context, without starting CUDA for a host that has not. */
-static int callers_device(void)
-{
-    void *driver = os_library_open(CUDA_LIBRARY, OS_FIND_LOADED);
-    cu_result (*get)(int *) = (cu_result(*)(int *))os_library_symbol(driver, "cuCtxGetDevice");
-    int ordinal = 0;
-    const int device = get && get(&ordinal) == 0 ? FSC_DEVICE(ordinal) : 0;
-    os_library_close(driver);
-    return device;
-}
-
 /* For a failure before there is a view. */
 static void on_early_diagnostic(void *user, const fsc_diagnostic *diagnostic)
 {

@@ -66,13 +66,20 @@ static fsc_status read_strings(npz_reader *r, const char *name, char *first, siz
     return FSC_OK;
 }
 
-static fsc_status read_all(npz_reader *r, checkpoint *c, data *state, failure *why)
+static fsc_status read_large(npz_reader *r, const char *name, data *out, failure *why)
+{
+    TRY(begin(r, name, why));
+    TRY(npy_load(&r->stream, out, why));
+    return npz_verify(r, why);
+}
+
+static fsc_status read_all(npz_reader *r, checkpoint *c, data *state, data *inputs, failure *why)
 {
     long long version;
     TRY(read_integer(r, "fieldscope_checkpoint", INT64_MAX, &version, why));
-    if (version != CHECKPOINT_VERSION)
+    if (version < 1 || version > CHECKPOINT_VERSION)
         return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "%s is a checkpoint of format version %lld, and this fieldscope reads version %d",
+                    "%s is a checkpoint of format version %lld, and this fieldscope reads versions 1 to %d",
                     r->path, version, CHECKPOINT_VERSION);
     char boundary[16] = "";
     int one;
@@ -86,35 +93,44 @@ static fsc_status read_all(npz_reader *r, checkpoint *c, data *state, failure *w
     TRY(read_strings(r, "parameter_names", (char *)c->param_names, CHECKPOINT_WORD_SIZE,
                      CHECKPOINT_MAX_PARAMS, &c->param_count, why));
     TRY(read_small(r, "parameters", 'f', sizeof(float), CHECKPOINT_MAX_PARAMS, &params, why));
+    if (version >= 2 && npz_find(r, "input_names") >= 0) {
+        TRY(read_strings(r, "input_names", (char *)c->inputs, CHECKPOINT_WORD_SIZE, CHECKPOINT_MAX_INPUTS,
+                         &c->input_count, why));
+        TRY(read_strings(r, "given_inputs", (char *)c->given, CHECKPOINT_WORD_SIZE, CHECKPOINT_MAX_INPUTS,
+                         &c->given_count, why));
+    }
     memcpy(c->params, params.items.floats, sizeof c->params);
     c->clamp = strcmp(boundary, "clamp") == 0;
     c->fingerprint = npz_fingerprint(r);
     if (!state)
         return FSC_OK;
-    TRY(begin(r, "state", why));
-    TRY(npy_load(&r->stream, state, why));
-    TRY(npz_verify(r, why));
+    TRY(read_large(r, "state", state, why));
+    if (c->input_count)
+        TRY(read_large(r, "inputs", inputs, why));
     if (params.count != c->param_count || (!c->clamp && strcmp(boundary, "periodic") != 0) ||
-        !data_as_channels(state, c->channel_count))
+        !data_as_channels(state, c->channel_count) ||
+        (c->input_count && (!data_as_channels(inputs, c->input_count) || inputs->width != state->width ||
+                            inputs->height != state->height)))
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is damaged: its members do not agree with each other",
                     r->path);
     return FSC_OK;
 }
 
-fsc_status checkpoint_read(const char *path, checkpoint *c, data *state, failure *why)
+fsc_status checkpoint_read(const char *path, checkpoint *c, data *state, data *inputs, failure *why)
 {
     npz_reader r;
     memset(c, 0, sizeof *c);
     if (state)
-        *state = (data){0};
+        *state = *inputs = (data){0};
     if (os_file_stat(path).kind == OS_MISSING)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read the checkpoint %s: %s", path, strerror(errno));
     TRY(npz_open(&r, path, why));
-    const fsc_status status = read_all(&r, c, state, why);
+    const fsc_status status = read_all(&r, c, state, inputs, why);
     npz_close(&r);
     if (status != FSC_OK && state) {
         free(state->values);
-        *state = (data){0};
+        free(inputs->values);
+        *state = *inputs = (data){0};
     }
     return status;
 }

@@ -12,14 +12,17 @@
 typedef struct {
     zip_t *zip;
     bool good;
-    /* The state, which libzip pulls while it closes the archive. */
+} writer;
+
+/* An array that libzip pulls while it closes the archive. */
+typedef struct {
     char header[NPY_HEADER_BYTES];
-    uint64_t state_bytes;
+    uint64_t bytes;
     float_cursor cursor;
     const char *pending;
     size_t pending_bytes;
     fsc_status fetched;
-} writer;
+} large_member;
 
 static void add_source(writer *w, const char *name, zip_source_t *source)
 {
@@ -59,7 +62,7 @@ static void add_strings(writer *w, const char *name, const char *first, size_t l
     add_small(w, name, descr, count, wide, strings * length * sizeof wide[0]);
 }
 
-static zip_int64_t pull_state(writer *w, char *to, size_t wanted)
+static zip_int64_t pull_array(large_member *w, char *to, size_t wanted)
 {
     const void *bytes;
     if (w->pending_bytes == 0) {
@@ -76,9 +79,9 @@ static zip_int64_t pull_state(writer *w, char *to, size_t wanted)
     return (zip_int64_t)count;
 }
 
-static zip_int64_t serve_state(void *user, void *buffer, zip_uint64_t length, zip_source_cmd_t command)
+static zip_int64_t serve_array(void *user, void *buffer, zip_uint64_t length, zip_source_cmd_t command)
 {
-    writer *w = user;
+    large_member *w = user;
     switch (command) {
     case ZIP_SOURCE_OPEN:
         w->pending = w->header;
@@ -86,11 +89,11 @@ static zip_int64_t serve_state(void *user, void *buffer, zip_uint64_t length, zi
         w->cursor.next_row = 0;
         return 0;
     case ZIP_SOURCE_READ:
-        return pull_state(w, buffer, length);
+        return pull_array(w, buffer, length);
     case ZIP_SOURCE_STAT:
         zip_stat_init(buffer);
         ((zip_stat_t *)buffer)->valid = ZIP_STAT_SIZE;
-        ((zip_stat_t *)buffer)->size = sizeof w->header + w->state_bytes;
+        ((zip_stat_t *)buffer)->size = sizeof w->header + w->bytes;
         return sizeof(zip_stat_t);
     case ZIP_SOURCE_ERROR:
         memcpy(buffer, (int[]){ZIP_ER_READ, EIO}, 2 * sizeof(int));
@@ -102,18 +105,26 @@ static zip_int64_t serve_state(void *user, void *buffer, zip_uint64_t length, zi
     }
 }
 
-fsc_status checkpoint_write(const output *to, const checkpoint *c, const float_array *state, failure *why)
+static void add_large(writer *w, const char *name, large_member *member)
+{
+    const array_shape *shape = &member->cursor.array->shape;
+    npy_make_header(member->header, "<f4", shape);
+    member->bytes = sizeof(float) * shape->length[0] * shape->length[1] * shape->length[2];
+    add_source(w, name, zip_source_function(w->zip, serve_array, member));
+}
+
+fsc_status checkpoint_write(const output *to, const checkpoint *c, const float_array *state,
+                            const float_array *inputs, failure *why)
 {
     const char *path = to->path;
     if (to->direct)
         return FAIL(why, FSC_ERROR_IO, "cannot write %s: a checkpoint must be a regular file", path);
     int code = 0;
-    writer w = {.zip = zip_open(to->scratch, ZIP_CREATE | ZIP_TRUNCATE, &code),
-                .good = true,
-                .cursor = {.array = state}};
+    writer w = {.zip = zip_open(to->scratch, ZIP_CREATE | ZIP_TRUNCATE, &code), .good = true};
+    large_member large[] = {{.cursor.array = state}, {.cursor.array = inputs}};
     if (!w.zip)
         return output_failed(to, why);
-    const long long version = CHECKPOINT_VERSION;
+    const long long version = c->input_count || c->channel_count > CHECKPOINT_1_MAX_CHANNELS ? 2 : 1;
     add_small(&w, "fieldscope_checkpoint.npy", "<i8", -1, &version, sizeof version);
     add_strings(&w, "field.npy", c->field, sizeof c->field, -1);
     add_strings(&w, "boundary.npy", c->clamp ? "clamp" : "periodic", sizeof "periodic", -1);
@@ -123,16 +134,21 @@ fsc_status checkpoint_write(const output *to, const checkpoint *c, const float_a
     add_strings(&w, "parameter_names.npy", (const char *)c->param_names, CHECKPOINT_WORD_SIZE,
                 c->param_count);
     add_small(&w, "parameters.npy", "<f4", c->param_count, c->params, (size_t)c->param_count * sizeof(float));
-    npy_make_header(w.header, "<f4", &state->shape);
-    w.state_bytes = sizeof(float) * state->shape.length[0] * state->shape.length[1] * state->shape.length[2];
-    add_source(&w, "state.npy", zip_source_function(w.zip, serve_state, &w));
+    add_large(&w, "state.npy", &large[0]);
+    if (c->input_count) {
+        add_strings(&w, "input_names.npy", (const char *)c->inputs, CHECKPOINT_WORD_SIZE, c->input_count);
+        add_strings(&w, "given_inputs.npy", (const char *)c->given, CHECKPOINT_WORD_SIZE, c->given_count);
+        add_large(&w, "inputs.npy", &large[1]);
+    }
 
     fsc_status status = FSC_OK;
     if (!w.good || zip_close(w.zip) != 0) {
-        status = FAIL(why, w.fetched != FSC_OK ? w.fetched : FSC_ERROR_IO, "cannot write %s: %s", path,
-                      w.fetched != FSC_OK ? fsc_status_name(w.fetched) : zip_strerror(w.zip));
+        const fsc_status fetched = large[0].fetched != FSC_OK ? large[0].fetched : large[1].fetched;
+        status = FAIL(why, fetched != FSC_OK ? fetched : FSC_ERROR_IO, "cannot write %s: %s", path,
+                      fetched != FSC_OK ? fsc_status_name(fetched) : zip_strerror(w.zip));
         zip_discard(w.zip);
     }
-    free(w.cursor.buffer);
+    free(large[0].cursor.buffer);
+    free(large[1].cursor.buffer);
     return status;
 }

@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "format.h"
 
-#define MOST_INPUTS 4
+#define MOST_INPUTS 52
 #define MOST_OUTPUTS 8
 
 typedef struct {

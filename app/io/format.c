@@ -6,11 +6,10 @@
 
 static const struct {
     const char *extension, *magic, *name;
-} formats[] = {[FORMAT_PNG] = {".png", "\x89PNG", "a PNG picture"},
-               [FORMAT_NPY] = {".npy", "\x93NUMPY", "a .npy array"},
-               [FORMAT_NPZ] = {".npz", "PK\3\4", "a checkpoint"},
-               [FORMAT_JSON] = {".json", "{", "a JSON report"},
-               [FORMAT_VIDEO] = {".mp4", NULL, "a video"}};
+} formats[] = {
+    [FORMAT_PNG] = {".png", "\x89PNG", "a PNG picture"}, [FORMAT_NPY] = {".npy", "\x93NUMPY", "a .npy array"},
+    [FORMAT_NPZ] = {".npz", "PK\3\4", "a checkpoint"},   [FORMAT_JSON] = {".json", "{", "a JSON report"},
+    [FORMAT_VIDEO] = {".mp4", NULL, "a video"},          [FORMAT_CSV] = {".csv", "step,", "a series"}};
 
 static bool starts_as(const char *start, output_format format)
 {
@@ -65,6 +64,10 @@ fsc_status format_check_contents(const char *path, output_format format, failure
 
 fsc_status format_check_name(const char *path, output_format format, failure *why)
 {
+    const bool is_text = text_ends_with(path, ".txt");
+    if (format == FORMAT_CSV && !is_text && other_extension(path, format))
+        return FAIL(why, FSC_ERROR_ARGUMENT, "cannot write %s: a series is written as CSV; name it .csv",
+                    path);
     if (format <= FORMAT_NPY && other_extension(path, format))
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot write %s: %s; name it %s", path,
                     format == FORMAT_PNG ? "pictures are written as PNG"

@@ -4,7 +4,7 @@
 
 #include "base/support.h"
 
-typedef enum { FORMAT_PNG, FORMAT_NPY, FORMAT_NPZ, FORMAT_JSON, FORMAT_VIDEO } output_format;
+typedef enum { FORMAT_PNG, FORMAT_NPY, FORMAT_NPZ, FORMAT_JSON, FORMAT_VIDEO, FORMAT_CSV } output_format;
 
 /* FSC_ERROR_ARGUMENT if the file there holds data of another format. */
 fsc_status format_check_contents(const char *path, output_format format, failure *why);

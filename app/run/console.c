@@ -47,3 +47,11 @@ void progress_show(long long frames, long long total, double seconds)
         fprintf(stderr, "  %.0f s left", seconds * (1 - done) / done);
     progress_shown = true;
 }
+
+void progress_say(const char *text)
+{
+    if (!os_is_terminal(stderr))
+        return;
+    fprintf(stderr, CLEAR_LINE "%s", text);
+    progress_shown = true;
+}

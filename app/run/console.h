@@ -13,6 +13,7 @@ int complain(int exit_status, const char *format, ...) PRINTF_LIKE(2);
 
 /* On a terminal, a bar that the next line wipes. `seconds` have been spent on the frames so far. */
 void progress_show(long long frames, long long total, double seconds);
+void progress_say(const char *text); /* the same, where the end is not known */
 void progress_clear(void);
 
 #endif

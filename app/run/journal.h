@@ -20,6 +20,11 @@ typedef struct {
 enum { CALL_REGISTER, CALL_MAP, CALL_UNMAP, CALL_UNREGISTER, CALL_KINDS };
 extern const char *const call_names[CALL_KINDS];
 
+typedef struct {
+    char name[EQUATION_NAME_SIZE];
+    double value;
+} named_number;
+
 /* Copied, since the report is written after all else is closed. */
 typedef struct {
     char source[256], device[128], renderer[160], fallback[384];
@@ -28,6 +33,13 @@ typedef struct {
     int size[2], depth;
     long long step;
     pane_summary picture; /* of the last frame */
+
+    bool has_field; /* and then: */
+    bool clamp;
+    unsigned seed;
+    named_number params[FSC_MAX_PARAMS], measures[EQUATION_MAX_MEASURES];
+    int param_count, measure_count;
+    char until[128]; /* the condition that ended the run */
 } run_facts;
 
 typedef struct {

@@ -24,6 +24,37 @@ static fsc_status map_and_step(const fault_board *b, long long steps, bool drawi
     return status;
 }
 
+/* For the overlay, the series and --until. */
+static fsc_status measure(const frame_loop *l, simulation *s, bool drawing)
+{
+    const bool wanted = (drawing && viewer_has_hud(l->faults->viewer)) || *l->settings->outputs.series ||
+                        l->settings->until.count;
+    return s && wanted && !l->faults->journal->lost ? simulation_measure(s) : FSC_OK;
+}
+
+/* A run that nothing else would end also stops where the condition can no longer be met. */
+static bool goes_on_until(frame_loop *l, simulation *s)
+{
+    journal *j = l->faults->journal;
+    const condition_list *until = &l->settings->until;
+    if (until->count == 0 || j->lost || !subject_is_first(l->faults->subject))
+        return true;
+    const condition *met = until_met(until, s);
+    const simulation_info now = simulation_describe(s);
+    if (met) {
+        TEXT_SET(j->facts.until, "%s", met->text);
+        return false;
+    }
+    bool blown_up = false;
+    if (l->frame_limit != UNTIL_MET || now.healthy || simulation_has_blown_up(s, &blown_up) != FSC_OK ||
+        !(blown_up || until_sees_only_nan(until, s)))
+        return true;
+    complain(0, "the field is not finite at step %lld, so the run ends without meeting --until",
+             now.field.step);
+    j->faulted = true;
+    return false;
+}
+
 static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 {
     const fault_board *b = l->faults;
@@ -46,6 +77,7 @@ static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 
 fsc_status loop_redraw_for_file(frame_loop *l)
 {
+    TRY(measure(l, subject_simulation(l->faults->subject), true));
     return draw(l, l->watchers && !l->faults->journal->lost, true);
 }
 
@@ -167,7 +199,11 @@ static bool frame(frame_loop *l, long long steps, bool counted)
         return false;
     if (alive)
         paint(v, s);
-    const fsc_status drawn = drawing ? draw_and_check(l, s, counted) : skip_drawing(l, s);
+    fsc_status drawn = measure(l, s, drawing);
+    if (drawn != FSC_OK)
+        display_unmap(viewer_display(v));
+    else
+        drawn = drawing ? draw_and_check(l, s, counted) : skip_drawing(l, s);
     if (!carry_on(l, drawn) || !survive_crash(l, steps > 0))
         return false;
     if (alive && j->lost)
@@ -181,7 +217,7 @@ static bool frame(frame_loop *l, long long steps, bool counted)
     const stage_times times = viewer_end_frame(v, start, step_seconds, counted);
     if (counted)
         journal_frame(j, &times);
-    return true;
+    return !counted || goes_on_until(l, s);
 }
 
 static bool has_new_frames(const frame_loop *l)
@@ -230,6 +266,18 @@ static void keep_work(frame_loop *l)
     outputs_checkpoint_when_due(l->outputs);
 }
 
+static void show_condition(const frame_loop *l)
+{
+    const simulation_info now = simulation_describe(subject_first_simulation(l->faults->subject));
+    const condition *first = &l->settings->until.items[0];
+    const int measure = equation_find_measure(&now.equation->info, first->name);
+    char text[256];
+    TEXT_SET(text, "until %s: step %lld", first->text, now.field.step);
+    if (measure >= 0)
+        TEXT_ADD(text, ", %s %.6g", first->name, now.measures[measure]);
+    progress_say(text);
+}
+
 static void show_progress(frame_loop *l)
 {
     const journal *j = l->faults->journal;
@@ -237,7 +285,10 @@ static void show_progress(frame_loop *l)
     if (!l->frame_limit || now < l->next_progress)
         return;
     l->next_progress = now + PROGRESS_SECONDS;
-    progress_show(j->frames, l->frame_limit, now - j->started_at - j->first_frame_seconds);
+    if (l->frame_limit == UNTIL_MET)
+        show_condition(l);
+    else
+        progress_show(j->frames, l->frame_limit, now - j->started_at - j->first_frame_seconds);
 }
 
 bool loop_turn(frame_loop *l)

@@ -7,6 +7,8 @@
 #include "restart.h"
 #include "serve/stream.h"
 
+#define UNTIL_MET (MOST_STEPS + 1)
+
 /* run.c fills in the pointers, which are borrowed, and the frame limit. */
 typedef struct {
     const run_settings *settings;
@@ -15,7 +17,7 @@ typedef struct {
     outputs *outputs;
     restart_files *restart;
     stream *watchers;      /* NULL unless it is served */
-    long long frame_limit; /* 0 for none */
+    long long frame_limit; /* 0 for none; UNTIL_MET for a batch that only --until ends */
     double next_progress, next_measure, next_served_frame;
 } frame_loop;
 

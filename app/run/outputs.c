@@ -92,12 +92,25 @@ static fsc_status write_array_if_due(outputs *o, output_id id, bool at_end)
                : FSC_OK;
 }
 
+fsc_status outputs_start(outputs *o, bool resumed)
+{
+    failure why;
+    if (!*o->settings->series)
+        return FSC_OK;
+    const simulation *s = subject_simulation(o->subject);
+    return journal_fail(o->journal, series_file_open(&o->series, o->settings->series, s, resumed, &why),
+                        &why);
+}
+
 fsc_status outputs_frame(outputs *o)
 {
     failure why;
-    if (subject_is_first(o->subject) && !o->journal->lost)
-        for (output_id id = OUT_FIELD; id <= OUT_VERTICES; id++)
-            TRY(write_array_if_due(o, id, false));
+    const bool of_source = subject_is_first(o->subject) && !o->journal->lost;
+    if (of_source && *o->settings->series)
+        TRY(journal_fail(o->journal, series_file_add(&o->series, subject_simulation(o->subject), &why),
+                         &why));
+    for (output_id id = OUT_FIELD; of_source && id <= OUT_VERTICES; id++)
+        TRY(write_array_if_due(o, id, false));
     return outputs_want_every_frame(o->settings) ? journal_fail(o->journal, send_frame(o, &why), &why)
                                                  : FSC_OK;
 }
@@ -175,6 +188,7 @@ void outputs_close(outputs *o)
     failure why = {""};
     if (!o->journal->lost)
         write_array_if_due(o, OUT_VERTICES, true);
+    journal_fail(o->journal, series_close(&o->series.csv, &why), &why);
     journal_fail(o->journal, video_close(&o->video, &why), &why);
     const fsc_status queued = frame_queue_close(o->queue, &why);
     if (queued != FSC_OK && strcmp(why.text, o->journal->error.text) != 0)

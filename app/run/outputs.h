@@ -5,6 +5,7 @@
 #include "io/frame_queue.h"
 #include "io/video.h"
 #include "run_files.h"
+#include "series_file.h"
 #include "subject.h"
 
 bool outputs_want_every_frame(const output_settings *settings); /* as a picture */
@@ -21,8 +22,10 @@ typedef struct {
     video video;
     picture picture;
     double next_checkpoint;
+    series_file series;
 } outputs;
 
+fsc_status outputs_start(outputs *o, bool resumed);
 fsc_status outputs_frame(outputs *o); /* after each draw that counts */
 void outputs_checkpoint_when_due(outputs *o);
 /* Saves what is shown: the source that was asked for into --checkpoint, and otherwise into a new file. `said`

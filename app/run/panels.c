@@ -31,6 +31,36 @@ static void draw_parameters(const hud_layout *layout, const simulation *s, int c
     }
 }
 
+/* A column in the top left corner, no more than half as tall as the picture. */
+static void draw_measures(const hud_layout *layout, const simulation *s)
+{
+    const simulation_info now = simulation_describe(s);
+    const equation_info *info = &now.equation->info;
+    overlay *o = layout->overlay;
+    const float pad = hud_padding(o), top = (float)layout->margin[1] + pad / 2;
+    const int room = (int)((float)(o->height - layout->margin[1] - layout->margin[3]) / 2 / o->line);
+    const int lines = MIN(info->measure_count, room), listed = lines - (lines < info->measure_count);
+    int longest = 0;
+    for (int i = 0; i < listed; i++)
+        longest = MAX(longest, (int)strlen(info->measures[i].name));
+    const float values = 2 * pad + (float)(longest + 1) * o->advance, right = values + 14 * o->advance + pad;
+    if (listed <= 0 || right > (float)(o->width - layout->margin[2]))
+        return;
+    overlay_box(o, pad, top, right, top + (float)lines * o->line + pad, FILL_PANEL);
+    char text[48];
+    float y = top + pad / 2;
+    for (int i = 0; i < listed; i++) {
+        TEXT_SET(text, isnan(now.measures[i]) ? " nan" : "% .7g", now.measures[i]);
+        overlay_text(o, FONT_BODY, 2 * pad, y, values, INK_DIM, info->measures[i].name);
+        overlay_text(o, FONT_BODY, values, y, right, isfinite(now.measures[i]) ? INK_BRIGHT : INK_ERROR,
+                     text);
+        y += o->line;
+    }
+    TEXT_SET(text, "and %d more", info->measure_count - listed);
+    if (listed < lines)
+        overlay_text(o, FONT_BODY, 2 * pad, y, right, INK_DIM, text);
+}
+
 /* A box of labelled paragraphs, standing on `bottom`. */
 typedef struct {
     char heading[160];
@@ -153,6 +183,8 @@ void panels_draw(const void *user, const hud_layout *layout)
     float left = pad, bottom = (float)(o->height - layout->margin[3]) - pad;
     if (layout->bars && s)
         draw_parameters(layout, s, content->controls->chosen_param);
+    if (layout->bars && s && !b->journal->lost && (layout->reproducible || !content->controls->panel))
+        draw_measures(layout, s);
     if (layout->reproducible && !layout->bars)
         return;
     if (content->controls->asking && !layout->reproducible) {

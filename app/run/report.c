@@ -87,6 +87,21 @@ static void add_picture(const pane_summary *s, cJSON *report)
     cJSON_AddNumberToObject(picture, "not_finite", (double)t->not_finite);
 }
 
+static void add_numbers(cJSON *object, int type, const named_number *numbers, int count)
+{
+    for (int i = 0; i < count; i++)
+        cJSON_AddItemToObject(object, numbers[i].name, exact_number(type, numbers[i].value, true));
+}
+
+static void add_field(const run_facts *facts, cJSON *report)
+{
+    add_numbers(cJSON_AddObjectToObject(report, "parameters"), FSC_F32, facts->params, facts->param_count);
+    cJSON_AddItemToObject(report, "seed", exact_number(FSC_U32, facts->seed, facts->has_field));
+    json_add_text(report, "boundary", !facts->has_field ? NULL : facts->clamp ? "clamp" : "periodic");
+    add_numbers(cJSON_AddObjectToObject(report, "measures"), FSC_F64, facts->measures, facts->measure_count);
+    json_add_text(report, "until", or_null(facts->until));
+}
+
 fsc_status report_write(const journal *j, int exit_status, const char *path, failure *why)
 {
     const run_facts *facts = &j->facts;
@@ -107,6 +122,7 @@ fsc_status report_write(const journal *j, int exit_status, const char *path, fai
     cJSON_AddNumberToObject(report, "frames", (double)j->frames);
     cJSON_AddNumberToObject(report, "steps", (double)facts->step);
     cJSON_AddNumberToObject(report, "steps_this_run", (double)j->steps);
+    add_field(facts, report);
     cJSON *calls = cJSON_AddObjectToObject(report, "calls");
     for (int i = 0; i < CALL_KINDS; i++)
         cJSON_AddNumberToObject(calls, call_names[i], (double)j->calls[i]);

@@ -33,6 +33,8 @@ static void carry_simulation(run_settings *next, const simulation *s, const char
         *to = SIMULATION_DEFAULTS;
         TEXT_SET(to->resume, "%s", snapshot);
         next->resumes_snapshot = true;
+    } else {
+        to->starts = now.starts; /* which follow renamings */
     }
     TEXT_SET(to->source, "%s", now.source);
     TEXT_SET(to->show, "%s", now.show);
@@ -54,6 +56,8 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
     if (!subject_is_first(s)) {
         wanted->init[0] = next.outputs.checkpoint[0] = next.outputs.field[0] = next.outputs.shown[0] = '\0';
         wanted->slice = UNSET;
+        next.outputs.series[0] = '\0';
+        wanted->starts.count = next.until.count = 0;
     }
     if (subject_dataset(s))
         wanted->slice = dataset_describe(subject_dataset(s)).slice;

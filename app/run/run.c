@@ -14,8 +14,8 @@
 struct run {
     run_settings settings;
     file_list files;
-    bool chose_picture; /* nothing was to be written, and there was no display */
-    bool started;
+    bool chose_picture;     /* nothing was to be written, and there was no display */
+    bool started, measured; /* the second: at the end */
     journal journal;
     display display;
     stream *watchers;
@@ -34,8 +34,8 @@ static void go_without_display(run *r)
 {
     output_settings *o = &r->settings.outputs;
     r->settings.headless = true;
-    r->chose_picture =
-        !*o->frames && !*o->video && !*o->field && !*o->shown && !*o->vertices && !*o->checkpoint;
+    r->chose_picture = !*o->frames && !*o->video && !*o->field && !*o->shown && !*o->vertices &&
+                       !*o->checkpoint && !*o->series;
     if (r->chose_picture)
         output_unused_name("fieldscope-", ".png", o->frames, sizeof o->frames);
     complain(
@@ -45,11 +45,20 @@ static void go_without_display(run *r)
 
 static long long frame_limit_of(const run_settings *s)
 {
-    long long limit = s->frames != UNSET ? s->frames : !run_is_live(s);
+    long long limit = s->frames != UNSET ? s->frames : run_is_live(s) ? 0 : s->until.count ? UNTIL_MET : 1;
     for (rule_id fault = 0; fault < RULE_COUNT && limit; fault++)
         if (s->inject_at[fault])
             limit = MAX(limit, s->inject_at[fault] + fault_frames(fault) - 1);
     return limit;
+}
+
+static fsc_status check_measures(const run_settings *s, const simulation *field, failure *why)
+{
+    TRY(until_check(&s->until, field, why));
+    if (frame_limit_of(s) == UNTIL_MET && simulation_describe(field).steps_per_frame == 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "with 0 steps a frame nothing changes, so --until could never end the run");
+    return *s->outputs.series ? series_file_check(field, why) : FSC_OK;
 }
 
 static fsc_status prepare(run *r, failure *why)
@@ -66,7 +75,10 @@ static fsc_status prepare(run *r, failure *why)
     if (s->resumes_snapshot)
         os_file_remove(s->simulation.resume);
     simulation *field = subject_simulation(r->subject);
-    if (field && displaced && s->frames == UNSET && s->simulation.steps_per_frame == UNSET)
+    if (field)
+        TRY(check_measures(s, field, why));
+    if (field && displaced && s->until.count == 0 && s->frames == UNSET &&
+        s->simulation.steps_per_frame == UNSET)
         simulation_set_steps_per_frame(field, FALLBACK_FRAMES * subject_steps_per_frame(r->subject));
     if (s->serve_port != UNSET) {
         TRY(stream_open(&r->watchers, true, (stream_alert){0}, why));
@@ -155,7 +167,8 @@ static fsc_status start(run *r, failure *why)
         server_announce(r->server);
     }
     r->journal.teardown_count = 0;
-    return FSC_OK;
+    why->text[0] = '\0';
+    return outputs_start(&r->outputs, *s->simulation.resume);
 }
 
 run *run_refuse(const run_settings *settings, fsc_status status, const failure *why)
@@ -214,6 +227,8 @@ static void write_outputs(run *r)
     progress_clear();
     if (r->server && !j->lost && (*o->frames || *o->vertices))
         journal_fail(j, loop_redraw_for_file(&r->loop), NULL);
+    if (!j->lost && *o->report && subject_simulation(r->subject))
+        r->measured = simulation_measure(subject_simulation(r->subject)) == FSC_OK;
     if (!j->lost)
         outputs_write_state(&r->outputs);
     else if (!restarting && (*o->checkpoint || *o->field || *o->shown || *o->vertices))
@@ -230,6 +245,29 @@ static void write_outputs(run *r)
         journal_fail(j, restart_save_settings(&r->restart, &r->settings, r->subject, r->viewer, &why), &why);
 }
 
+static void note_field(const simulation *s, bool measured, run_facts *facts)
+{
+    const simulation_info now = simulation_describe(s);
+    const equation_info *info = &now.equation->info;
+    facts->size[0] = now.field.width;
+    facts->size[1] = now.field.height;
+    facts->depth = now.field.depth;
+    facts->step = now.field.step;
+    facts->has_field = true;
+    facts->clamp = now.settings.clamp;
+    facts->seed = now.settings.seed;
+    facts->param_count = info->param_count;
+    facts->measure_count = info->measure_count;
+    for (int i = 0; i < info->param_count; i++) {
+        TEXT_SET(facts->params[i].name, "%s", info->params[i].name);
+        facts->params[i].value = now.settings.params[i];
+    }
+    for (int i = 0; i < info->measure_count; i++) {
+        TEXT_SET(facts->measures[i].name, "%s", info->measures[i].name);
+        facts->measures[i].value = measured ? now.measures[i] : NAN;
+    }
+}
+
 static void note_last_facts(const run *r, run_facts *facts)
 {
     facts->deep = r->display.device.info.checks == FSC_CHECKS_DEEP;
@@ -244,11 +282,7 @@ static void note_last_facts(const run *r, run_facts *facts)
         facts->size[1] = info.height;
         return;
     }
-    const field_info info = simulation_describe(subject_simulation(r->subject)).field;
-    facts->size[0] = info.width;
-    facts->size[1] = info.height;
-    facts->depth = info.depth;
-    facts->step = info.step;
+    note_field(subject_simulation(r->subject), r->measured, facts);
 }
 
 static void tear_down(run *r)

@@ -13,6 +13,7 @@ typedef enum {
     OUT_VIDEO,
     OUT_CHECKPOINT,
     OUT_REPORT,
+    OUT_SERIES,
     OUT_KINDS
 } output_id;
 

@@ -3,6 +3,7 @@
 #define FSC_RUN_SETTINGS_H
 
 #include "sim/simulation.h"
+#include "until.h"
 #include "view/look.h"
 
 #define DEFAULT_CHECKPOINT_SECONDS 60
@@ -11,7 +12,7 @@
 typedef struct {
     char frames[OS_PATH_MAX]; /* a pattern, for output_frame_path */
     char field[OS_PATH_MAX], shown[OS_PATH_MAX], vertices[OS_PATH_MAX];
-    char video[OS_PATH_MAX], checkpoint[OS_PATH_MAX], report[OS_PATH_MAX];
+    char video[OS_PATH_MAX], checkpoint[OS_PATH_MAX], report[OS_PATH_MAX], series[OS_PATH_MAX];
     double checkpoint_seconds;
 } output_settings;
 
@@ -19,6 +20,7 @@ typedef struct {
     simulation_settings simulation; /* its source may also be data to look at */
     bool resumes_snapshot;          /* of a process that lost CUDA; the file is deleted once it is read */
     long long frames;               /* 0 for no limit; UNSET for no limit when live, and otherwise one */
+    condition_list until;
 
     fsc_transfer transfer;
     fsc_graphics graphics;

@@ -46,7 +46,9 @@ static fsc_status read_look_hints(const equation *e, look_choices *out, failure 
 static fsc_status load_data(content *c, const run_settings *settings, failure *why)
 {
     const simulation_settings *asked = &settings->simulation;
-    const char *misplaced = *asked->init                           ? "init"
+    const char *misplaced = *asked->init || asked->starts.count    ? "init"
+                            : *settings->outputs.series            ? "series"
+                            : settings->until.count                ? "until"
                             : *asked->resume                       ? "resume"
                             : *settings->outputs.checkpoint        ? "checkpoint"
                             : asked->param_count                   ? "set"
@@ -141,6 +143,9 @@ fsc_status subject_load(const run_settings *settings, journal *j, subject **out,
     s->first_builtin = place_among_builtins(s->now->simulation);
     s->count -= s->first_builtin >= 0;
     const output_settings *o = &settings->outputs;
+    for (int i = 0; i < settings->simulation.starts.count; i++)
+        print_loss(simulation_describe(s->now->simulation).start_losses[i],
+                   settings->simulation.starts.items[i].file, "a field");
     if (s->now->simulation)
         print_loss(simulation_describe(s->now->simulation).loss, settings->simulation.init,
                    "a field's state");

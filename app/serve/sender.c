@@ -18,7 +18,7 @@ typedef struct {
 
 static bool look_alike(const picture *a, const picture *b)
 {
-    return a->width == b->width && a->height == b->height &&
+    return a->rgba && b->rgba && a->width == b->width && a->height == b->height &&
            memcmp(a->rgba, b->rgba, 4 * (size_t)a->width * (size_t)a->height) == 0;
 }
 

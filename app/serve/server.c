@@ -112,8 +112,8 @@ static bool start_library(server *s)
     const struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
                                                    .protocols = protocols,
                                                    .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
-                                                   .gid = (gid_t)-1,
-                                                   .uid = (uid_t)-1,
+                                                   .gid = -1, /* which is unsigned in later versions */
+                                                   .uid = -1,
                                                    .user = s,
                                                    .fd_limit_per_thread = 2 * MOST_CONNECTIONS,
                                                    .max_http_header_data = MOST_HEADER_BYTES,

@@ -59,6 +59,6 @@ static inline uint32_t watcher_in_flight(const watcher *w)
 void watcher_post(watcher *w, message_kind kind, const void *contents, size_t size); /* with the lock held */
 void watcher_ask_for_frame(watcher *w); /* likewise; the last one will not do */
 void watchers_end(stream *s);           /* likewise */
-void sender_run(void *stream);
+void sender_run(void *argument);        /* the stream */
 
 #endif

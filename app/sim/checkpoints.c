@@ -13,6 +13,7 @@
 #define SHORTEST_INTERVAL 1.0
 
 _Static_assert(CHECKPOINT_MAX_CHANNELS >= FSC_MAX_CHANNELS, "a checkpoint holds any equation's channels");
+_Static_assert(CHECKPOINT_MAX_INPUTS >= FSC_MAX_INPUTS, "and its inputs");
 _Static_assert(CHECKPOINT_MAX_PARAMS >= FSC_MAX_PARAMS, "and its parameters");
 _Static_assert(CHECKPOINT_WORD_SIZE >= EQUATION_NAME_SIZE, "and their names");
 
@@ -24,7 +25,8 @@ static checkpoint describe(const simulation *s, long long step)
                     .step = step,
                     .seed = settings.seed,
                     .channel_count = info->channel_count,
-                    .param_count = info->param_count};
+                    .param_count = info->param_count,
+                    .input_count = info->input_count};
     TEXT_SET(c.field, "%s", s->equation->name);
     for (int i = 0; i < info->channel_count; i++)
         TEXT_SET(c.channels[i], "%s", info->channels[i]);
@@ -32,7 +34,31 @@ static checkpoint describe(const simulation *s, long long step)
         TEXT_SET(c.param_names[i], "%s", info->params[i].name);
         c.params[i] = settings.params[i];
     }
+    for (int i = 0; i < info->input_count; i++) {
+        TEXT_SET(c.inputs[i], "%s", info->inputs[i]);
+        if (s->given_inputs >> (info->channel_count + i) & 1)
+            TEXT_SET(c.given[c.given_count++], "%s", info->inputs[i]);
+    }
     return c;
+}
+
+static fsc_status fetch_inputs(void *from, long long first_row, long long rows, float *to)
+{
+    const field_info f = field_describe(from);
+    return field_read(from, (long long)f.channels * f.height + first_row, rows, to);
+}
+
+/* From a snapshot's values, or else from the field. */
+static fsc_status write_arrays(simulation *s, const output *file, const checkpoint *c, const float *values,
+                               failure *why)
+{
+    const field_info f = field_describe(s->field);
+    float_array state = simulation_state(s), inputs = state;
+    state.values = values;
+    inputs.values = values ? values + (size_t)f.channels * (size_t)f.height * (size_t)f.width : NULL;
+    inputs.shape.length[0] = (uint64_t)f.inputs;
+    inputs.fetch = fetch_inputs;
+    return checkpoint_write(file, c, &state, &inputs, why);
 }
 
 fsc_status simulation_has_blown_up(simulation *s, bool *out)
@@ -59,7 +85,7 @@ static bool would_lose_work(const simulation *s, const char *path, const checkpo
 {
     checkpoint old;
     failure unused;
-    if (checkpoint_read(path, &old, NULL, &unused) != FSC_OK)
+    if (checkpoint_read(path, &old, NULL, NULL, &unused) != FSC_OK)
         return true;
     return old.fingerprint != next->fingerprint &&
            (old.fingerprint != s->ancestor || old.step > next->step || !same_parameters(&old, next));
@@ -76,11 +102,10 @@ fsc_status simulation_save(simulation *s, const char *path, save_outcome *out, f
         return FSC_OK;
 
     checkpoint saved = describe(s, field_describe(s->field).step);
-    const float_array state = simulation_state(s);
     output file;
     output_begin(&file, path);
-    fsc_status status = checkpoint_write(&file, &saved, &state, why);
-    if (status == FSC_OK && checkpoint_read(file.scratch, &saved, NULL, why) != FSC_OK)
+    fsc_status status = write_arrays(s, &file, &saved, NULL, why);
+    if (status == FSC_OK && checkpoint_read(file.scratch, &saved, NULL, NULL, why) != FSC_OK)
         status = FSC_ERROR_IO;
     /* Asked again, since another run may have made the file during the write. */
     if (status == FSC_OK && os_file_stat(path).bytes > 0 && would_lose_work(s, path, &saved)) {
@@ -95,7 +120,7 @@ fsc_status simulation_save(simulation *s, const char *path, save_outcome *out, f
 static void take_snapshot(simulation *s, snapshot *into)
 {
     const field_info f = field_describe(s->field);
-    const long long rows = (long long)f.channels * f.height;
+    const long long rows = (long long)(f.channels + f.inputs) * f.height;
     const size_t bytes = (size_t)rows * (size_t)f.width * sizeof(float);
     if (into->capacity != bytes) {
         free(into->values);
@@ -133,11 +158,9 @@ bool simulation_has_snapshot(const simulation *s)
 fsc_status simulation_save_snapshot(simulation *s, const char *path, failure *why)
 {
     const checkpoint saved = describe(s, s->latest.step);
-    float_array state = simulation_state(s);
-    state.values = s->latest.values;
     output file;
     output_begin(&file, path);
-    return output_end(&file, checkpoint_write(&file, &saved, &state, why), true, why);
+    return output_end(&file, write_arrays(s, &file, &saved, s->latest.values, why), true, why);
 }
 
 void simulation_mark(simulation *s)

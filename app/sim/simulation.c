@@ -39,7 +39,12 @@ static const char *advise(const simulation *s, char *fix, size_t size)
 void simulation_check_health(simulation *s, const sample_totals *totals, reporter *r)
 {
     const long long step = field_describe(s->field).step;
-    char fix[320];
+    const int reach = s->equation->info.plan.reach;
+    char fix[320],
+        too_far[128] = ". There, an AT had an offset other than -1, 0 or 1; for more, declare REACH(n)";
+    if (reach > 1)
+        TEXT_SET(too_far, ". There, an AT had an offset past the reach of %d; REACH(n) declares up to %d",
+                 reach, FSC_MAX_REACH);
     if (s->healthy && !totals->healthy)
         report(
             r,
@@ -49,42 +54,49 @@ void simulation_check_health(simulation *s, const sample_totals *totals, reporte
                       .fix = advise(s, fix, sizeof fix)},
             "at step %lld, the cell at row %d, column %d is NaN or infinite; all were finite at step %lld%s",
             step, totals->bad_y, totals->bad_x, s->healthy_step,
-            field_cell_reached_too_far(s->field, totals->bad_x, totals->bad_y)
-                ? ". There, an AT had an offset other than -1, 0 or 1"
-                : "");
+            field_cell_reached_too_far(s->field, totals->bad_x, totals->bad_y) ? too_far : "");
     s->healthy = totals->healthy;
     s->healthy_step = step;
 }
 
-static void drop_start(simulation *s)
+fsc_status simulation_look_for_blow_up(simulation *s, reporter *r)
 {
-    free(s->start.values);
-    s->start.values = NULL;
+    const source whole = simulation_source(s);
+    sample_totals totals;
+    TRY(sampler_gather(&s->totals, &whole, NULL, &totals));
+    simulation_check_health(s, &totals, r);
+    return FSC_OK;
 }
 
-static fsc_status write_start(const simulation *s)
+static fsc_status write_start(const simulation *s, uint64_t given)
 {
     const data *start = &s->start;
     const equation_info *info = &s->equation->info;
     const long long slice = s->settings.slice, planes = slice == UNSET ? start->slices : 1;
     for (long long plane = 0; plane < planes; plane++)
         for (int channel = 0; channel < info->channel_count; channel++)
-            if (strcmp(info->channels[channel], s->init_channels[plane]) == 0)
+            if (!(given >> channel & 1) && strcmp(info->channels[channel], s->init_channels[plane]) == 0)
                 TRY(field_write(
                     s->field, (long long)channel * start->height, start->height,
                     data_element(start, (size_t)((plane + MAX(slice, 0)) * start->height * start->width))));
     return FSC_OK;
 }
 
-/* Runs INIT, lays any loaded state over it, and lets go of that. */
+/* Writes the starts, runs INIT, lays any loaded state over that, and lets go of them all. */
 static fsc_status set_state(simulation *s, long long step)
 {
+    const equation_info *info = &s->equation->info;
+    uint64_t given = s->given_inputs;
     s->latest.valid = s->marked.valid = false;
     s->next_snapshot = 0;
-    TRY(field_reset(s->field));
+    TRY(field_clear(s->field, given));
+    TRY(starts_write(s, info, s->field, &given));
+    s->given_inputs = given & planes_of_inputs(info);
+    TRY(starts_write_resumed(s, &given));
+    TRY(field_initialise(s->field, given));
     if (s->start.values)
-        TRY(write_start(s));
-    drop_start(s);
+        TRY(write_start(s, given));
+    starts_drop(s);
     field_set_step(s->field, step);
     TRY(simulation_look_at_health(s));
     s->started_healthy = s->healthy;
@@ -94,13 +106,13 @@ static fsc_status set_state(simulation *s, long long step)
 fsc_status simulation_check_room(const simulation *s, const equation *e, failure *why)
 {
     const int *size = s->settings.size;
-    return device_check_room(s->device, field_bytes(e->info.channel_count, size[0], size[1]), e->name, size,
-                             why);
+    const int planes = 2 * e->info.channel_count + e->info.input_count;
+    return device_check_room(s->device, planes * field_plane_bytes(size[0], size[1]), e->name, size, why);
 }
 
 fsc_status simulation_start(simulation *s, const device *d, failure *why)
 {
-    s->device = d;
+    s->device = s->converter.device = d;
     TRY(simulation_check_room(s, s->equation, why));
     for (equation_part part = 0; part < EQUATION_PARTS; part++)
         TRY(equation_compile(s->equation, field_target(d), part, why));
@@ -109,19 +121,47 @@ fsc_status simulation_start(simulation *s, const device *d, failure *why)
     TRY(field_open(&s->field, d, s->equation, s->settings.size[0], s->settings.size[1]));
     field_set_settings(s->field, &s->initial);
     TRY(set_state(s, s->initial_step));
+    TRY(field_measure(s->field, s->measures, why));
     return field_take_crash(s->field, why);
 }
 
 fsc_status simulation_reset(simulation *s, failure *why)
 {
-    const fsc_status status = *s->settings.init ? simulation_load_init(s, why) : FSC_OK;
-    if (status != FSC_OK) {
-        drop_start(s);
-        return status;
+    fsc_status status = *s->settings.init ? simulation_load_init(s, why) : FSC_OK;
+    if (status == FSC_OK)
+        status = starts_load(s, s->equation, 0, why);
+    if (status == FSC_OK) {
+        why->text[0] = '\0';
+        s->ancestor = 0;
+        status = set_state(s, 0);
     }
+    starts_drop(s);
+    return status;
+}
+
+fsc_status simulation_reset_from(simulation *s, const start_list *starts, const source *arrays, failure *why)
+{
+    s->settings.starts = *starts;
+    TRY(starts_check_names(s, why));
+    s->arrays = arrays;
+    return simulation_reset(s, why);
+}
+
+fsc_status simulation_write(simulation *s, const char *name, const source *array, failure *why)
+{
+    const equation_info *info = &s->equation->info;
+    const int plane = equation_find_plane(info, name);
+    TRY(check_plane_name(s, name, why));
+    TRY(check_plane_size(s, s->equation, plane, "the array", array, why));
     why->text[0] = '\0';
+    s->given_inputs |= 1ULL << plane & planes_of_inputs(info);
     s->ancestor = 0;
-    return set_state(s, 0);
+    return converter_write(&s->converter, array, s->field, plane);
+}
+
+fsc_status simulation_measure(simulation *s)
+{
+    return field_measure(s->field, s->measures, NULL);
 }
 
 simulation_info simulation_describe(const simulation *s)
@@ -133,7 +173,10 @@ simulation_info simulation_describe(const simulation *s)
                             .steps_per_frame = s->settings.steps_per_frame,
                             .healthy = s->healthy,
                             .loss = s->start.loss,
-                            .dropped_channel = s->dropped_channel};
+                            .dropped_channel = s->dropped_channel,
+                            .measures = s->measures};
+    for (int i = 0; i < s->settings.starts.count; i++)
+        info.start_losses[i] = s->files[i].loss;
     if (s->field) {
         info.field = field_describe(s->field);
         info.settings = field_get_settings(s->field);
@@ -183,10 +226,11 @@ void simulation_set_steps_per_frame(simulation *s, long long steps)
 }
 
 /* 24 steps make whole passes of any depth. */
-static long long steps_at_a_time(const simulation *s)
+long long simulation_steps_at_a_time(const simulation *s)
 {
     const field_info f = field_describe(s->field);
-    const double values = (double)f.width * f.height * f.channels;
+    const equation_info *info = &s->equation->info;
+    const double values = (double)f.width * f.height * (f.channels + info->let_count) * info->plan.reach;
     const double steps = SECONDS_BETWEEN_INTERRUPTIONS * s->device->traits->values_a_second / values;
     return steps >= 24 ? 24 * (long long)fmin(steps / 24, 4000) : MAX(f.depth, 1);
 }
@@ -194,7 +238,7 @@ static long long steps_at_a_time(const simulation *s)
 fsc_status simulation_advance(simulation *s, long long steps, int (*interrupted)(void))
 {
     while (steps > 0 && !(interrupted && interrupted())) {
-        const long long now = MIN(steps, steps_at_a_time(s));
+        const long long now = MIN(steps, simulation_steps_at_a_time(s));
         const fsc_status status = field_advance(s->field, now);
         if (status == FSC_ERROR_ARGUMENT && field_has_crashed(s->field))
             return FSC_OK;

@@ -18,9 +18,15 @@ const char *simulation_read_steps(reading *r, long long *steps)
     return read_whole(r, 0, MOST_STEPS, steps);
 }
 
+const char *simulation_read_boundary(reading *r, int *clamp)
+{
+    return READ_ONE_OF(r, clamp, "periodic", "clamp");
+}
+
 fsc_status simulation_read_hints(const equation *e, simulation_settings *suggested, failure *why)
 {
     reading size = {e->info.hints[HINT_SIZE]}, steps = {e->info.hints[HINT_STEPS_PER_FRAME]};
+    reading boundary = {e->info.hints[HINT_BOUNDARY]};
     const char *show = e->info.hints[HINT_SHOW];
     *suggested = (simulation_settings){.size = {DEFAULT_SIDE, DEFAULT_SIDE}, .steps_per_frame = 1};
     if (*size.text)
@@ -28,19 +34,22 @@ fsc_status simulation_read_hints(const equation *e, simulation_settings *suggest
     if (*steps.text)
         TRY(equation_refuse_hint(e, HINT_STEPS_PER_FRAME,
                                  simulation_read_steps(&steps, &suggested->steps_per_frame), why));
+    if (*boundary.text)
+        TRY(equation_refuse_hint(e, HINT_BOUNDARY, simulation_read_boundary(&boundary, &suggested->boundary),
+                                 why));
     if (*show && equation_find_quantity(&e->info, show) < 0)
         return equation_refuse_hint(e, HINT_SHOW, "the name of a channel or a SHOW", why);
     TEXT_SET(suggested->show, "%s", *show ? show : equation_quantity_name(&e->info, 0));
     return FSC_OK;
 }
 
-static fsc_status refuse_source(const char *source, failure *why)
+static fsc_status refuse_source(const char *source, bool embedded, failure *why)
 {
     char names[256] = "";
     for (const builtin_field *each = builtin_fields; each->name; each++)
         TEXT_ADD(names, "%s%s", each == builtin_fields ? "" : ", ", each->name);
-    return FAIL(why, FSC_ERROR_ARGUMENT,
-                "'%s' is neither a built-in field (%s) nor a .field, .npy, .npz or .png file", source, names);
+    return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is neither a built-in field (%s) nor a .field%s file", source,
+                names, embedded ? "" : ", .npy, .npz or .png");
 }
 
 static fsc_status take_size_from_start(simulation *s, const char *name, failure *why)
@@ -114,21 +123,22 @@ static fsc_status take_checkpoint(simulation *s, const checkpoint *c, failure *w
     return take_size_from_start(s, asked->resume, why);
 }
 
-static fsc_status set_parameter(simulation *s, const parameter_value *given, failure *why)
+fsc_status simulation_check_parameter(const simulation *s, const parameter_value *given, int *index,
+                                      failure *why)
 {
     const equation_info *info = &s->equation->info;
-    const int index = equation_find_param(info, given->name);
-    char names[1200] = "";
-    for (int i = 0; i < info->param_count; i++)
-        TEXT_ADD(names, "%s%s", i ? ", " : "", info->params[i].name);
-    if (index < 0)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "--set %s=%.7g: %s has no parameter '%s'; it has %s",
-                    given->name, given->value, s->equation->name, given->name, *names ? names : "none");
-    const equation_param *param = &info->params[index];
+    const char *option = s->settings.embedded ? "" : "--set ";
+    *index = equation_find_param(info, given->name);
+    if (*index < 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s%s=%.7g: %s has no parameter '%s'; it has %s", option,
+                    given->name, given->value, s->equation->name, given->name,
+                    equation_list_params(info).text);
+    const equation_param *param = &info->params[*index];
+    if (!isfinite(given->value))
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s must be a finite number that a float can hold", given->name);
     if (given->value < param->low || given->value > param->high)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "--set %s=%.7g: %s takes %s from %g to %g", given->name,
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s%s=%.7g: %s takes %s from %g to %g", option, given->name,
                     given->value, s->equation->name, given->name, param->low, param->high);
-    s->initial.params[index] = given->value;
     return FSC_OK;
 }
 
@@ -141,8 +151,10 @@ static fsc_status choose_parameters(simulation *s, const checkpoint *resumed, fa
             if (strcmp(resumed->param_names[saved], info->params[i].name) == 0)
                 s->initial.params[i] = resumed->params[saved];
     }
-    for (int i = 0; i < s->settings.param_count; i++)
-        TRY(set_parameter(s, &s->settings.params[i], why));
+    for (int i = 0, index; i < s->settings.param_count; i++) {
+        TRY(simulation_check_parameter(s, &s->settings.params[i], &index, why));
+        s->initial.params[index] = s->settings.params[i].value;
+    }
     return FSC_OK;
 }
 
@@ -152,10 +164,8 @@ static fsc_status choose_quantity(simulation *s, const char *name, failure *why)
     s->initial.shown = equation_find_quantity(info, name);
     if (s->initial.shown >= 0)
         return FSC_OK;
-    char names[1200] = "";
-    for (int i = 0; i < equation_quantity_count(info); i++)
-        TEXT_ADD(names, "%s%s", i ? ", " : "", equation_quantity_name(info, i));
-    return FAIL(why, FSC_ERROR_ARGUMENT, "--show '%s': %s can show %s", name, s->equation->name, names);
+    return FAIL(why, FSC_ERROR_ARGUMENT, "--show '%s': %s can show %s", name, s->equation->name,
+                equation_list_quantities(info, 0, equation_quantity_count(info)).text);
 }
 
 static fsc_status open_equation(simulation *s, const checkpoint *resumed, failure *why)
@@ -163,6 +173,9 @@ static fsc_status open_equation(simulation *s, const checkpoint *resumed, failur
     const char *source = s->settings.source, *resume = s->settings.resume;
     if (!*source) {
         source = *resume ? resumed->field : DEFAULT_FIELD;
+        if (!equation_is_builtin(source) && s->settings.embedded)
+            return FAIL(why, FSC_ERROR_ARGUMENT, "%s is a checkpoint of '%s'; name its file %s.field too",
+                        resume, source, source);
         if (!equation_is_builtin(source))
             return FAIL(why, FSC_ERROR_ARGUMENT,
                         "%s is a checkpoint of '%s'; name its file too: fieldscope %s.field --resume %s",
@@ -171,28 +184,30 @@ static fsc_status open_equation(simulation *s, const checkpoint *resumed, failur
     if (equation_is_builtin(source))
         return equation_open_builtin(source, &s->equation, why);
     return text_ends_with(source, ".field") ? equation_open_file(source, &s->equation, why)
-                                            : refuse_source(source, why);
+                                            : refuse_source(source, s->settings.embedded, why);
 }
 
 static fsc_status load(simulation *s, failure *why)
 {
     simulation_settings *asked = &s->settings, suggested;
-    checkpoint resumed = {.param_count = 0};
     if (*asked->resume)
-        TRY(checkpoint_read(asked->resume, &resumed, &s->start, why));
-    TRY(open_equation(s, &resumed, why));
+        TRY(checkpoint_read(asked->resume, &s->resumed, &s->start, &s->resumed_inputs, why));
+    TRY(open_equation(s, &s->resumed, why));
     lay_out_for_equation(s);
     TRY(simulation_read_hints(s->equation, &suggested, why));
-    TRY(choose_parameters(s, &resumed, why));
+    TRY(choose_parameters(s, &s->resumed, why));
     TRY(choose_quantity(s, *asked->show ? asked->show : suggested.show, why));
-    if (asked->slice != UNSET && !*asked->init)
+    if (asked->slice != UNSET && !*asked->init && asked->starts.count == 0)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--slice needs a 3D array, as the source or in --init");
-    s->initial.clamp = asked->boundary > 0;
+    s->initial.clamp = (asked->boundary == UNSET ? suggested.boundary : asked->boundary) > 0;
     s->initial.seed = (unsigned)MAX(asked->seed, 0);
     if (*asked->resume)
-        TRY(take_checkpoint(s, &resumed, why));
+        TRY(take_checkpoint(s, &s->resumed, why));
     else if (*asked->init)
         TRY(simulation_load_init(s, why));
+    TRY(starts_check_names(s, why));
+    TRY(starts_load(s, s->equation, 0, why));
+    TRY(starts_check_inputs(s, s->equation, starts_resumed_inputs(s), why));
     if (asked->size[0] == 0)
         memcpy(asked->size, suggested.size, sizeof asked->size);
     if (asked->steps_per_frame == UNSET)
@@ -202,10 +217,17 @@ static fsc_status load(simulation *s, failure *why)
 
 fsc_status simulation_load(const simulation_settings *settings, simulation **out, failure *why)
 {
+    return simulation_load_arrays(settings, NULL, out, why);
+}
+
+fsc_status simulation_load_arrays(const simulation_settings *settings, const source *arrays, simulation **out,
+                                  failure *why)
+{
     simulation *s = *out = calloc(1, sizeof *s);
     if (!s)
         return FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
     s->settings = *settings;
+    s->arrays = arrays;
     const fsc_status status = load(s, why);
     if (status != FSC_OK) {
         simulation_close(s);
@@ -238,8 +260,9 @@ void simulation_close(simulation *s)
         return;
     field_close(s->field);
     sampler_close(&s->totals);
+    converter_close(&s->converter);
     equation_close(s->equation);
-    free(s->start.values);
+    starts_drop(s);
     free(s->latest.values);
     free(s->marked.values);
     free(s);

@@ -108,6 +108,13 @@ fsc_status device_fill(const device *d, void *to, uint32_t word, size_t words)
     return backends[d->kind]->fill(d, to, word, words);
 }
 
+fsc_status device_wait_for_all(const device *d)
+{
+    return d->stream ? interop_call_end(d->io, interop_call_begin(d->io, FSC_HERE)->cuCtxSynchronize(),
+                                        "cuCtxSynchronize")
+                     : FSC_OK;
+}
+
 fsc_status device_load(const device *d, const char *name, cu_module *out)
 {
     return backends[d->kind]->load(d, name, out);
@@ -150,4 +157,9 @@ int cpu_threads_for(double cells)
     /* Idle OpenMP threads spin for a while, taking the cores that a software renderer needs next. */
     const double worth = cells / 65536, most = omp_get_max_threads();
     return (int)CLAMP(worth, 1, most);
+}
+
+void cpu_forget_threads(void)
+{
+    omp_set_num_threads(1);
 }

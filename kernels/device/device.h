@@ -60,6 +60,7 @@ fsc_status device_check_room(const device *d, double bytes, const char *name, co
 fsc_status device_copy(const device *d, void *to, const void *from, size_t bytes);
 fsc_status device_fill(const device *d, void *to, uint32_t word, size_t words);
 #define device_wait(d) fsc_wait((d)->io, (d)->stream)
+fsc_status device_wait_for_all(const device *d); /* for the work in every stream, a host's too */
 
 /* Does on the CPU what a whole launch of its kernel does, given the same arguments by address. */
 typedef void (*cpu_kernel)(const void *first, const void *second);
@@ -88,5 +89,6 @@ fsc_status device_launch_at(const device *d, kernel k, launch_shape shape, const
                             const void *second, const char *where);
 
 int cpu_threads_for(double cells); /* how many such a job is worth */
+void cpu_forget_threads(void);     /* in a forked child, where OpenMP would wait for the parent's */
 
 #endif

@@ -17,12 +17,12 @@ static const struct {
 } candidates[] = {FSC_DEPTHS(DEPTH_ENTRY)};
 
 /* Takes ever deeper kernels, until one no longer fits in registers. */
-static fsc_status choose_depths(const field *f, int channels, cu_module module, field_code *code, int *depth)
+static fsc_status choose_depths(const field *f, int deepest, cu_module module, field_code *code, int *depth)
 {
     const device *d = f->device;
     int own_bytes; /* local memory that the equation itself uses */
     TRY(DRIVER(d->io, cuFuncGetAttribute, &own_bytes, CUFUNC_LOCAL_BYTES, code->plain.function));
-    for (size_t i = 0; i < COUNT(candidates) && FSC_MAY_FIT(candidates[i].depth, channels); i++) {
+    for (size_t i = 0; i < COUNT(candidates) && candidates[i].depth <= deepest; i++) {
         fused_pass pass = {.resident = 0};
         int local_bytes, blocks;
         TRY(device_find(d, module, candidates[i].name, NULL, &pass.kernel));
@@ -47,13 +47,14 @@ static fsc_status load(const field *f, const equation *e, field_code *code, int 
     TRY(device_find(d, module, "fsc_brush", NULL, &code->brush));
     TRY(device_find(d, module, "fsc_gather_state", NULL, &code->gather));
     TRY(device_find(d, module, "fsc_show", NULL, &code->show));
+    TRY(device_find(d, module, "fsc_measure", NULL, &code->measure));
     if (!e->image[PART_FUSED])
         return FSC_OK;
     if (e->image[PART_FUSED] != e->image[PART_PLAIN]) {
         TRY(DRIVER(d->io, cuModuleLoadData, &code->modules[PART_FUSED], e->image[PART_FUSED]));
         module = code->modules[PART_FUSED];
     }
-    return choose_depths(f, e->info.channel_count, module, code, depth);
+    return choose_depths(f, e->info.plan.deepest, module, code, depth);
 }
 
 static void unload(const field *f, field_code *code)
@@ -90,17 +91,21 @@ static int next_depth(const field *f, long long steps)
     return depth;
 }
 
+static fsc_status cuda_plain_step(field *f)
+{
+    return device_launch(f->device, f->code.plain, shape_for_cells(f->pass.width, f->pass.height), &f->pass,
+                         NULL);
+}
+
 static fsc_status cuda_pass(field *f, long long most, int *done)
 {
     const fsc_pass *p = &f->pass;
-    if (f->plain_only || f->depth == 0) {
-        *done = 1;
-        return device_launch(f->device, f->code.plain, shape_for_cells(p->width, p->height), p, NULL);
-    }
+    const equation_plan *plan = &f->equation->info.plan;
     *done = next_depth(f, most);
     fused_pass *fused = &f->code.fused[*done];
     if (fused->tiles == 0 || fused->clamp != p->clamp) {
-        fused->tiling = tiling_plan(p, f->equation->info.channel_count, *done, fused->resident);
+        fused->tiling =
+            tiling_plan(p, (tiling_needs){plan->columns, *done, *done * plan->step_reach, fused->resident});
         fused->clamp = p->clamp;
         fused->tiles = 0;
         for (int i = 0; i < FSC_BANDS; i++)
@@ -110,16 +115,20 @@ static fsc_status cuda_pass(field *f, long long most, int *done)
                          &fused->tiling);
 }
 
-static fsc_status cuda_init(field *f)
+static fsc_status cuda_init(field *f, const fsc_pass *p)
 {
-    return device_launch(f->device, f->code.init, shape_for_cells(f->pass.width, f->pass.height), &f->pass,
-                         NULL);
+    return device_launch(f->device, f->code.init, shape_for_cells(p->width, p->height), p, NULL);
 }
 
-static fsc_status cuda_show(field *f)
+static fsc_status cuda_show(field *f, const fsc_pass *p)
 {
-    return device_launch(f->device, f->code.show, shape_for_cells(f->pass.width, f->pass.height), &f->pass,
-                         NULL);
+    return device_launch(f->device, f->code.show, shape_for_cells(p->width, p->height), p, NULL);
+}
+
+static fsc_status cuda_measure(field *f, const fsc_pass *p, const fsc_measuring *m)
+{
+    const launch_shape warps = {{((unsigned)m->parts + 3) / 4, 1}, {32, 4}}, one_thread = {{1, 1}, {1, 1}};
+    return device_launch(f->device, f->code.measure, m->reduction == FSC_BY_PROBE ? one_thread : warps, p, m);
 }
 
 static fsc_status cuda_paint(field *f, const fsc_pass *in_place, const fsc_stroke *stroke)
@@ -139,5 +148,5 @@ static fsc_status cuda_gather(const field *f, launch_shape shape, const fsc_gath
     return device_launch(f->device, f->code.gather, shape, &f->pass, g);
 }
 
-const engine engine_cuda = {cuda_use,  cuda_close, cuda_init, cuda_show,
-                            cuda_pass, cuda_paint, cuda_copy, cuda_gather};
+const engine engine_cuda = {cuda_use,        cuda_close, cuda_init,  cuda_show, cuda_measure,
+                            cuda_plain_step, cuda_pass,  cuda_paint, cuda_copy, cuda_gather};

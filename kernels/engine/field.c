@@ -4,26 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows are padded to whole vectors, and long ones to whole cache lines. */
-static long long pitch_for(int width)
-{
-    const long long unit = width >= 256 ? 32 : 4;
-    return (width + unit - 1) / unit * unit;
-}
-
-/* Keeps the planes of a power-of-two field from falling into the same cache sets. */
-#define PLANE_GAP 96
-
-double field_bytes(int channels, int width, int height)
-{
-    return 2.0 * sizeof(float) * channels * ((double)pitch_for(width) * height + PLANE_GAP);
-}
-
 static void swap(field *f)
 {
-    float *written = f->pass.out;
-    f->pass.out = (float *)f->pass.in;
-    f->pass.in = written;
+    const fsc_allocation written = f->other;
+    f->other = f->state;
+    f->state = written;
+    f->pass.in = f->state.pointer;
+    f->pass.out = f->other.pointer;
 }
 
 equation_target field_target(const device *d)
@@ -33,12 +20,14 @@ equation_target field_target(const device *d)
 
 static fsc_status allocate(field *f)
 {
-    const double bytes = field_bytes(f->equation->info.channel_count, f->pass.width, f->pass.height) / 2;
-    for (int i = 0; i < 2; i++)
-        TRY(fsc_alloc(f->device->io, &f->copies[i],
-                      &(fsc_alloc_desc){.label = "field state", .bytes = (size_t)fmin(bytes, 0x1p62)}));
-    f->pass.in = f->copies[0].pointer;
-    f->pass.out = f->copies[1].pointer;
+    const equation_info *info = &f->equation->info;
+    TRY(field_allocate(f, &f->other, "field state", info->channel_count));
+    TRY(field_allocate(f, &f->state, "field state", info->channel_count));
+    swap(f);
+    if (info->input_count)
+        TRY(field_allocate(f, &f->inputs, "field inputs", info->input_count));
+    f->pass.inputs = info->input_count ? f->inputs.pointer : f->pass.in;
+    f->pass.stages = f->pass.in; /* never read, but rows are counted from it */
     return FSC_OK;
 }
 
@@ -52,8 +41,8 @@ fsc_status field_open(field **out, const device *d, const equation *e, int width
     f->device = d;
     f->engine = engines[d->kind];
     f->equation = e;
-    f->pass = (fsc_pass){.width = width, .height = height, .pitch = pitch_for(width)};
-    f->pass.plane = f->pass.pitch * height + PLANE_GAP;
+    f->pass = (fsc_pass){.width = width, .height = height};
+    field_lay_out(&f->pass);
     for (int i = 0; i < e->info.param_count; i++)
         f->pass.params[i] = e->info.params[i].value;
     fsc_status status = allocate(f);
@@ -72,15 +61,16 @@ void field_close(field *f)
         return;
     device_wait(f->device);
     f->engine->close(f);
-    fsc_free(f->device->io, f->copies[0]);
-    fsc_free(f->device->io, f->copies[1]);
+    const fsc_allocation all[] = {f->state, f->other, f->inputs, f->stages, f->partials, f->host_partials};
+    for (size_t i = 0; i < COUNT(all); i++)
+        fsc_free(f->device->io, all[i]);
     free(f);
 }
 
 field_info field_describe(const field *f)
 {
-    return (field_info){f->pass.width, f->pass.height, f->equation->info.channel_count, f->pass.step,
-                        f->depth};
+    return (field_info){f->pass.width, f->pass.height, f->equation->info.channel_count,
+                        f->pass.step,  f->depth,       f->equation->info.input_count};
 }
 
 field_settings field_get_settings(const field *f)
@@ -108,23 +98,71 @@ void field_set_step(field *f, long long step)
 fsc_status field_use_equation(field *f, const equation *e)
 {
     TRY(f->engine->use(f, e));
+    if (e->info.let_count > f->equation->info.let_count) {
+        fsc_free(f->device->io, f->stages);
+        f->stages = (fsc_allocation){0};
+    }
     f->equation = e;
+    return FSC_OK;
+}
+
+fsc_status field_clear(field *f, uint64_t kept)
+{
+    for (int plane = 0; plane < equation_stored_count(&f->equation->info); plane++)
+        if (!(kept >> plane & 1))
+            TRY(device_fill(f->device, (float *)field_row(f, plane, 0), 0, (size_t)f->pass.plane));
+    return FSC_OK;
+}
+
+/* A crash leaves NaN, and is there for field_take_crash. */
+static fsc_status run_init(field *f, int quantity)
+{
+    fsc_pass pass = f->pass;
+    pass.shown = quantity;
+    const fsc_status status = f->engine->init(f, &pass);
+    return status == FSC_ERROR_ARGUMENT && field_has_crashed(f) ? FSC_OK : status;
+}
+
+/* INIT runs once for each input that it sets, so that it sees the inputs before that one, and their
+ * neighbours. Then it runs for the channels. */
+fsc_status field_initialise(field *f, uint64_t given)
+{
+    const equation_info *info = &f->equation->info;
+    const size_t bytes = (size_t)f->pass.pitch * (size_t)f->pass.height * sizeof(float);
+    f->pass.step = 0;
+    for (int plane = info->channel_count; plane < equation_stored_count(info); plane++) {
+        if (given >> plane & 1)
+            continue;
+        TRY(run_init(f, info->show_count + plane));
+        TRY(device_copy(f->device, (float *)field_row(f, plane, 0), f->pass.out, bytes));
+    }
+    TRY(run_init(f, -1));
+    for (int channel = 0; channel < info->channel_count; channel++)
+        if (given >> channel & 1)
+            TRY(device_copy(f->device, f->pass.out + channel * f->pass.plane, field_row(f, channel, 0),
+                            bytes));
+    swap(f);
     return FSC_OK;
 }
 
 fsc_status field_reset(field *f)
 {
-    f->pass.step = 0;
-    TRY(f->engine->init(f));
-    swap(f);
-    return FSC_OK;
+    TRY(field_clear(f, 0));
+    return field_initialise(f, 0);
+}
+
+static fsc_status step_plainly(field *f)
+{
+    const equation_info *info = &f->equation->info;
+    TRY(field_compute_lets(f, info->plan.needs[equation_step_block(info)]));
+    return f->engine->plain_step(f);
 }
 
 fsc_status field_advance(field *f, long long steps)
 {
     while (steps > 0) {
-        int done = 0;
-        TRY(f->engine->pass(f, steps, &done));
+        int done = 1;
+        TRY(f->plain_only || f->depth == 0 ? step_plainly(f) : f->engine->pass(f, steps, &done));
         swap(f);
         f->pass.step += done;
         steps -= done;
@@ -154,11 +192,6 @@ fsc_status field_paint(field *f, const double from[2], const double to[2], doubl
     return f->engine->paint(f, &in_place, &stroke);
 }
 
-const float *field_row(const field *f, int channel, int y)
-{
-    return f->pass.in + channel * f->pass.plane + y * f->pass.pitch;
-}
-
 fsc_status field_write_cell(field *f, int x, int y, float value)
 {
     uint32_t bits;
@@ -172,8 +205,9 @@ fsc_status field_copy_state(field *f)
                            (size_t)f->pass.plane * (size_t)f->equation->info.channel_count * sizeof(float));
 }
 
-fsc_status field_gather(const field *f, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu)
+fsc_status field_gather(field *f, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu)
 {
+    TRY(field_prepare(f, f->pass.shown));
     return f->engine->gather(f, shape, g, on_cpu);
 }
 

@@ -4,11 +4,11 @@
 #include <string.h>
 
 /* Moves rows of one plane between its padded layout and a dense one on the host. */
-static fsc_status move_rows(field *f, float *padded, long long rows, float *dense, bool to_host)
+static fsc_status move_rows(const device *d, const fsc_pass *layout, float *padded, long long rows,
+                            float *dense, bool to_host)
 {
     enum { BATCH_FLOATS = 1 << 20 };
-    const device *d = f->device;
-    const size_t width = (size_t)f->pass.width, pitch = (size_t)f->pass.pitch,
+    const size_t width = (size_t)layout->width, pitch = (size_t)layout->pitch,
                  row_bytes = width * sizeof(float);
     if (pitch == width)
         return device_copy(d, to_host ? dense : padded, to_host ? padded : dense, (size_t)rows * row_bytes);
@@ -41,13 +41,13 @@ static fsc_status move_rows(field *f, float *padded, long long rows, float *dens
     return status;
 }
 
-static fsc_status move_planes(field *f, const float *planes, long long row, long long rows, float *dense,
-                              bool to_host)
+static fsc_status move_planes(field *f, long long row, long long rows, float *dense, bool to_host)
 {
     const fsc_pass *p = &f->pass;
     while (rows > 0) {
         const long long y = row % p->height, count = MIN(rows, p->height - y);
-        TRY(move_rows(f, (float *)planes + row / p->height * p->plane + y * p->pitch, count, dense, to_host));
+        TRY(move_rows(f->device, p, (float *)field_row(f, (int)(row / p->height), (int)y), count, dense,
+                      to_host));
         row += count;
         rows -= count;
         dense += count * p->width;
@@ -57,21 +57,26 @@ static fsc_status move_planes(field *f, const float *planes, long long row, long
 
 fsc_status field_read(field *f, long long first_row, long long rows, float *to)
 {
-    return move_planes(f, f->pass.in, first_row, rows, to, true);
+    return move_planes(f, first_row, rows, to, true);
 }
 
 fsc_status field_write(field *f, long long first_row, long long rows, const float *from)
 {
-    return move_planes(f, f->pass.in, first_row, rows, (float *)from, false);
+    return move_planes(f, first_row, rows, (float *)from, false);
 }
 
 fsc_status field_read_shown(field *f, long long first_row, long long rows, float *to)
 {
-    const int channel = f->pass.shown - f->equation->info.show_count;
-    if (channel >= 0)
-        return field_read(f, (long long)channel * f->pass.height + first_row, rows, to);
-    /* Between steps, the state's other copy is free. */
+    const int plane = f->pass.shown - f->equation->info.show_count;
+    const float *computed;
     if (first_row == 0)
-        TRY(f->engine->show(f));
-    return move_planes(f, f->pass.out, first_row, rows, to, true);
+        TRY(field_compute(f, f->pass.shown, &computed));
+    computed = plane < 0 ? f->pass.out : field_row(f, plane, 0);
+    return rows_read(f->device, &f->pass, computed + first_row * f->pass.pitch, rows, to);
+}
+
+fsc_status rows_read(const device *d, const fsc_pass *layout, const float *first, long long rows, float *to)
+{
+    TRY(move_rows(d, layout, (float *)first, rows, to, true));
+    return device_wait(d);
 }

@@ -1,7 +1,7 @@
 /* Cuts a field into the tiles of a fused pass.
  *
- * A tile spends 2 * depth rows filling its pipeline, so tall tiles waste least; but all should finish
- * together, in whole waves of as many as the device holds. */
+ * A tile spends twice the reach in rows filling its pipeline, so tall tiles waste least; but all should
+ * finish together, in whole waves of as many as the device holds. */
 #include "tiling.h"
 
 #define EDGE_COST 3       /* the time of an edge tile's row, in rows of an inner tile */
@@ -20,40 +20,40 @@ static fsc_band band(int first_strip, int end_strip, int top, int bottom, int ro
     return (fsc_band){(int)MIN(tiles, INT32_MAX), first_strip, MAX(strips, 1), top, bottom, rows, edge};
 }
 
-static fsc_tiling lay_out(const fsc_pass *p, int channels, int depth, int rows)
+static fsc_tiling lay_out(const fsc_pass *p, tiling_needs needs, int rows)
 {
-    const int columns = FSC_LANE_COLUMNS(channels), halo = FSC_HALO(depth, columns),
+    const int columns = needs.columns, reach = needs.reach, halo = FSC_HALO(reach, columns),
               useful = 32 * columns - 2 * halo;
     const int strips = (int)divide_up(p->width, useful);
     const bool sides = p->clamp || p->width % columns != 0;
     /* Inner strips, with their halos, keep clear of the first and last column. */
     const int left = sides ? 1 : 0, right = sides ? MAX((p->width - halo - 1) / useful, left) : strips;
-    const int top = p->clamp ? MIN(depth, p->height) : 0, bottom = MAX(p->height - top, top);
-    const int edge_rows = MAX((rows + 2 * depth) / EDGE_COST - 2 * depth, MIN(rows, depth));
+    const int top = p->clamp ? MIN(reach, p->height) : 0, bottom = MAX(p->height - top, top);
+    const int edge_rows = MAX((rows + 2 * reach) / EDGE_COST - 2 * reach, MIN(rows, reach));
     /* Blocks start in this order. The thin top and bottom take the places of whichever tiles finish first. */
     return (fsc_tiling){{band(0, left, 0, p->height, edge_rows, true),
                          band(right, strips, 0, p->height, edge_rows, true),
-                         band(left, right, top, bottom, rows, false), band(left, right, 0, top, depth, true),
-                         band(left, right, bottom, p->height, depth, true)}};
+                         band(left, right, top, bottom, rows, false), band(left, right, 0, top, reach, true),
+                         band(left, right, bottom, p->height, reach, true)}};
 }
 
-static long long main_tiles(const fsc_pass *p, int channels, int depth, int rows)
+static long long main_tiles(const fsc_pass *p, tiling_needs needs, int rows)
 {
-    const fsc_tiling t = lay_out(p, channels, depth, rows);
+    const fsc_tiling t = lay_out(p, needs, rows);
     return (long long)t.bands[0].tiles + t.bands[1].tiles + t.bands[2].tiles;
 }
 
-fsc_tiling tiling_plan(const fsc_pass *pass, int channels, int depth, int resident)
+fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
 {
-    int low = 1, high = depth == 1 ? STREAMING_ROWS : TALLEST;
-    const long long places = resident * divide_up(main_tiles(pass, channels, depth, high), resident);
+    int low = 1, high = needs.depth == 1 ? STREAMING_ROWS * needs.reach : TALLEST;
+    const long long places = needs.resident * divide_up(main_tiles(pass, needs, high), needs.resident);
     while (low < high) {
         const int rows = (low + high) / 2;
-        if (main_tiles(pass, channels, depth, rows) <= places)
+        if (main_tiles(pass, needs, rows) <= places)
             high = rows;
         else
             low = rows + 1;
     }
     /* On a small field, fewer and taller tiles repeat less of each other's work. */
-    return lay_out(pass, channels, depth, MAX(low, depth / 2));
+    return lay_out(pass, needs, MAX(low, needs.reach / 2));
 }

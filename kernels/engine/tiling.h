@@ -4,7 +4,13 @@
 #include "base/support.h"
 #include "language/runtime/fsc_abi.h"
 
-/* `resident` is how many tiles the device works on at once. */
-fsc_tiling tiling_plan(const fsc_pass *pass, int channels, int depth, int resident);
+typedef struct {
+    int columns;  /* that one lane owns */
+    int depth;    /* steps in the pass */
+    int reach;    /* of all those steps together */
+    int resident; /* tiles that the device works on at once */
+} tiling_needs;
+
+fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs);
 
 #endif

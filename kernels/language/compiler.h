@@ -11,7 +11,7 @@ fsc_status compile_for_cpu(equation *e, failure *why);
 fsc_status compile_for_cuda(equation *e, equation_target target, equation_part part, failure *why);
 
 /* The headers that a translated equation includes. */
-#define MAX_RUNTIME_HEADERS 12
+#define MAX_RUNTIME_HEADERS 16
 int runtime_headers(const char **names, const char **texts);
 
 /* Rewrites a compiler's log as errors at the user's own file and lines. */

@@ -41,11 +41,12 @@ static void add_error(error_list *list, long line, const char *text)
 static void add_taken_name(error_list *list, const equation_info *info, long number)
 {
     char text[sizeof list->items[0].text];
-    const long param = number - 1 - info->channel_count;
+    const long param = number - 1 - equation_plane_count(info);
     if (number < 1 || param >= info->param_count)
         return;
-    TEXT_SET(text, NAME_IS_TAKEN, param < 0 ? info->channels[number - 1] : info->params[param].name);
-    add_error(list, param < 0 ? info->channels_line : info->params[param].line, text);
+    TEXT_SET(text, NAME_IS_TAKEN,
+             param < 0 ? equation_plane_name(info, (int)number - 1) : info->params[param].name);
+    add_error(list, param < 0 ? equation_plane_line(info, (int)number - 1) : info->params[param].line, text);
 }
 
 /* NVRTC has the functions of math.h, but not its constants. */

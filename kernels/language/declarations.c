@@ -1,81 +1,10 @@
 #include "declarations.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <float.h>
+#include "arguments.h"
+#include "constant.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-typedef char argument[48];
-
-typedef struct {
-    const field_text *file;
-    const token *at;
-    const token *word;                /* that begins the declaration at hand */
-    const token *init, *step, *brush; /* the last of each */
-    const token *shows[EQUATION_MAX_SHOWS];
-    equation_info *info;
-} scanner;
-
-#define REFUSE(s, ...) field_text_refuse((s)->file, (s)->word->use_line, __VA_ARGS__)
-
-/* Reads "(a, b, c)". Each argument is one run of characters. */
-static fsc_status read_arguments(scanner *s, argument *out, int most, int *count)
-{
-    if (!token_is(s->at, "("))
-        return REFUSE(s, "%.*s needs its arguments in parentheses", TOKEN_TEXT(s->word));
-    for (*count = 0; !token_is(s->at, ")"); ++*count) {
-        const token *first = ++s->at;
-        const int line = first->use_line;
-        if (*count == most)
-            return field_text_refuse(s->file, line, "%.*s takes at most %d argument%s", TOKEN_TEXT(s->word),
-                                     most, most == 1 ? "" : "s");
-        size_t length = 0;
-        out[*count][0] = '\0';
-        for (; s->at->kind != TOKEN_END && !token_among(s->at, ", ( ) /") &&
-               (s->at == first || !s->at->after_space);
-             s->at++) {
-            length += (size_t)s->at->length;
-            text_append(out[*count], sizeof(argument), "%.*s", TOKEN_TEXT(s->at));
-        }
-        if (length == 0 || length >= sizeof(argument))
-            return field_text_refuse(s->file, line, "argument %d of %.*s is %s", *count + 1,
-                                     TOKEN_TEXT(s->word),
-                                     length                 ? "too long"
-                                     : token_is(s->at, "(") ? "in parentheses"
-                                                            : "missing");
-        if (!token_among(s->at, ", )"))
-            return field_text_refuse(s->file, line,
-                                     "expected ',' or ')' after '%s'; %.*s takes plain names and numbers",
-                                     out[*count], TOKEN_TEXT(s->word));
-    }
-    s->at++;
-    return FSC_OK;
-}
-
-static fsc_status claim_name(scanner *s, const char *name, char *to, bool variable)
-{
-    static const char taken[] =
-        "x y width height step next strength AT LAP RANDOM NOISE PI INIT STEP SHOW BRUSH "
-        "CELL HELPER PARAM CHANNELS DEFAULT auto bool break case char class const continue default "
-        "delete do double else enum false float for if int long new not or and return short "
-        "signed static struct switch this true union unsigned void while fmaf";
-    const token word = {TOKEN_WORD, name, (int)strlen(name)};
-    bool plain = isalpha((unsigned char)name[0]) && word.length < EQUATION_NAME_SIZE;
-    for (const char *c = name; *c; c++)
-        plain = plain && (isalnum((unsigned char)*c) || *c == '_');
-    if (!plain)
-        return REFUSE(s, "'%s' is no name: use a letter, then up to %d letters, digits and _", name,
-                      EQUATION_NAME_SIZE - 2);
-    if (variable &&
-        (token_among(&word, taken) || strncmp(name, "fsc_", 4) == 0 || strncmp(name, "FSC_", 4) == 0))
-        return REFUSE(s, "the name '%s' already means something in a field file; choose another", name);
-    if (equation_find_quantity(s->info, name) >= 0 || equation_find_param(s->info, name) >= 0)
-        return REFUSE(s, "'%s' is declared twice", name);
-    text_format(to, EQUATION_NAME_SIZE, "%s", name);
-    return FSC_OK;
-}
 
 static fsc_status read_channels(scanner *s)
 {
@@ -90,62 +19,41 @@ static fsc_status read_channels(scanner *s)
     return FSC_OK;
 }
 
-static fsc_status read_float(scanner *s, const char *text, float *out)
+static fsc_status read_inputs(scanner *s)
 {
-    char *end;
-    errno = 0;
-    *out = strtof(text, &end);
-    const bool out_of_range = errno == ERANGE;
-    if (end == text || end[*end == 'f' || *end == 'F'] || (!isfinite(*out) && !out_of_range))
-        return REFUSE(s, "'%s' is not a plain, finite number", text);
-    if (!isfinite(*out))
-        return REFUSE(s, "%s is too large for a float, which ends at 3.4e38; rescale the equation", text);
-    if (fabsf(*out) < FLT_MIN && (*out != 0 || out_of_range))
-        equation_warn(s->info, s->file->path, s->word->use_line, TOO_SMALL_FOR_FLOAT, (int)strlen(text),
-                      text);
+    equation_info *info = s->info;
+    argument names[FSC_MAX_INPUTS];
+    int count = 0;
+    TRY(read_arguments(s, names, FSC_MAX_INPUTS, &count));
+    if (info->input_count + count > FSC_MAX_INPUTS)
+        return REFUSE(s, "a field has at most %d inputs", FSC_MAX_INPUTS);
+    for (int i = 0; i < count; i++) {
+        TRY(claim_name(s, names[i], info->inputs[info->input_count], true));
+        info->input_lines[info->input_count++] = s->word->use_line;
+    }
     return FSC_OK;
 }
 
 static fsc_status read_param(scanner *s)
 {
-    argument words[4];
+    argument name;
     int count = 0;
     float numbers[3] = {0, -INFINITY, INFINITY};
-    TRY(read_arguments(s, words, 4, &count));
-    if (count != 2 && count != 4)
+    TRY(open_arguments(s));
+    TRY(read_argument(s, 0, name));
+    for (; count < 3 && token_is(s->at, ","); count++)
+        TRY(read_number_argument(s, &numbers[count]));
+    if (!token_is(s->at++, ")") || (count != 1 && count != 3))
         return REFUSE(s, "write PARAM(name, default, lowest, highest), or PARAM(name, default)");
     if (s->info->param_count == FSC_MAX_PARAMS)
         return REFUSE(s, "a field has at most %d parameters", FSC_MAX_PARAMS);
-    for (int i = 1; i < count; i++)
-        TRY(read_float(s, words[i], &numbers[i - 1]));
     if (numbers[0] < numbers[1] || numbers[0] > numbers[2])
-        return REFUSE(s, "the default of '%s' is outside its range of %g to %g", words[0], numbers[1],
+        return REFUSE(s, "the default of '%s' is outside its range of %g to %g", name, numbers[1],
                       numbers[2]);
     equation_param *param = &s->info->params[s->info->param_count];
     *param = (equation_param){"", numbers[0], numbers[1], numbers[2], s->word->use_line};
-    TRY(claim_name(s, words[0], param->name, true));
+    TRY(claim_name(s, name, param->name, true));
     s->info->param_count++;
-    return FSC_OK;
-}
-
-/* The compiler may see only one of the two. If it sees both, it says so. */
-static bool may_be_alternatives(const token *earlier, const token *later)
-{
-    return earlier->unsure && later->unsure;
-}
-
-static fsc_status read_show(scanner *s)
-{
-    argument name = "";
-    int count = 0;
-    TRY(read_arguments(s, &name, 1, &count));
-    const int same = equation_find_quantity(s->info, name);
-    if (same >= 0 && same < s->info->show_count && may_be_alternatives(s->shows[same], s->word))
-        return FSC_OK;
-    if (s->info->show_count == EQUATION_MAX_SHOWS)
-        return REFUSE(s, "a field has at most %d SHOW blocks", EQUATION_MAX_SHOWS);
-    TRY(claim_name(s, name, s->info->shows[s->info->show_count], false));
-    s->shows[s->info->show_count++] = s->word;
     return FSC_OK;
 }
 
@@ -160,94 +68,235 @@ static fsc_status read_default(scanner *s)
             s->info->hint_lines[i] = s->word->use_line;
             return FSC_OK;
         }
-    return REFUSE(
-        s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range or relief");
+    return REFUSE(s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range, "
+                     "relief or boundary");
 }
 
-static fsc_status read_block(scanner *s, const token **seen)
+static fsc_status read_reach(scanner *s, outline *o)
 {
-    if (*seen && !may_be_alternatives(*seen, s->word))
-        return REFUSE(s, "a second %.*s block", TOKEN_TEXT(s->word));
-    *seen = s->word;
+    double cells;
+    s->at++;
+    if (o->reach)
+        return REFUSE(s, "a second REACH; one holds for the whole file");
+    if (!constant_integer(&s->at, &cells) || !token_is(s->at++, ")") || cells < 1 || cells > FSC_MAX_REACH)
+        return REFUSE(s,
+                      "write REACH(n), with n from 1 to %d: AT reaches no further. LETs can carry a value on",
+                      FSC_MAX_REACH);
+    o->reach = s->word;
+    o->declared_reach = (int)cells;
     return FSC_OK;
 }
 
-static fsc_status read_declaration(scanner *s)
+static const block_heading *last_heading(const outline *o, block_kind kind, int index)
+{
+    for (int i = o->count - 1; i >= 0; i--)
+        if (o->headings[i].kind == kind && o->headings[i].index == index)
+            return &o->headings[i];
+    return NULL;
+}
+
+/* The compiler may see only one of the two. If it sees both, it says so. */
+static bool is_alternative(const scanner *s, const outline *o, block_kind kind, int index)
+{
+    const block_heading *earlier = last_heading(o, kind, index);
+    return earlier && earlier->word->unsure && s->word->unsure;
+}
+
+static fsc_status add_heading(const scanner *s, outline *o, block_kind kind, int index)
+{
+    if (o->count == MOST_HEADINGS)
+        return REFUSE(s, "a field has at most %d blocks, with all their versions", MOST_HEADINGS);
+    o->headings[o->count++] = (block_heading){kind, index, s->word};
+    return FSC_OK;
+}
+
+static fsc_status read_block(const scanner *s, outline *o, block_kind kind)
+{
+    if (last_heading(o, kind, 0) && !is_alternative(s, o, kind, 0))
+        return REFUSE(s, "a second %.*s block", TOKEN_TEXT(s->word));
+    return add_heading(s, o, kind, 0);
+}
+
+static fsc_status read_show(scanner *s, outline *o)
+{
+    argument name = "";
+    int count = 0;
+    TRY(read_arguments(s, &name, 1, &count));
+    const int same = equation_find_quantity(s->info, name);
+    if (is_alternative(s, o, BLOCK_SHOW, same))
+        return add_heading(s, o, BLOCK_SHOW, same);
+    if (s->info->show_count == EQUATION_MAX_SHOWS)
+        return REFUSE(s, "a field has at most %d SHOW blocks", EQUATION_MAX_SHOWS);
+    TRY(claim_name(s, name, s->info->shows[s->info->show_count], false));
+    return add_heading(s, o, BLOCK_SHOW, s->info->show_count++);
+}
+
+static bool has_body(const scanner *s)
+{
+    return token_is(s->at, "{") || s->word->unsure;
+}
+
+static fsc_status read_let(scanner *s, outline *o)
+{
+    equation_info *info = s->info;
+    argument name;
+    TRY(read_argument(s, 0, name));
+    if (!token_is(s->at++, ")") || !has_body(s))
+        return REFUSE(s, "write LET(%s) { return ...; }", name);
+    const int same = equation_find_plane(info, name) - equation_stored_count(info);
+    if (is_alternative(s, o, BLOCK_LET, same))
+        return add_heading(s, o, BLOCK_LET, same);
+    if (info->let_count == FSC_MAX_LETS)
+        return REFUSE(s, "a field has at most %d LET blocks", FSC_MAX_LETS);
+    TRY(claim_name(s, name, info->lets[info->let_count], true));
+    info->let_lines[info->let_count] = s->word->use_line;
+    return add_heading(s, o, BLOCK_LET, info->let_count++);
+}
+
+/* Measures have names of their own, so that one may be called after the channel that it sums. */
+static fsc_status add_measure(const scanner *s, outline *o, const char *name, fsc_reduction reduction)
+{
+    equation_info *info = s->info;
+    const int same = equation_find_measure(info, name);
+    TRY(check_spelling(s, name));
+    if (is_alternative(s, o, BLOCK_MEASURE, same) && info->measures[same].reduction == reduction)
+        return add_heading(s, o, BLOCK_MEASURE, same);
+    if (same >= 0)
+        return REFUSE(s, "'%s' is declared twice", name);
+    if (strcmp(name, "step") == 0)
+        return REFUSE(s, "'step' is the first column of a series; choose another name");
+    if (info->measure_count == EQUATION_MAX_MEASURES)
+        return REFUSE(s, "a field has at most %d measures and probes", EQUATION_MAX_MEASURES);
+    equation_measure *m = &info->measures[info->measure_count];
+    *m = (equation_measure){.reduction = reduction, .line = s->word->use_line};
+    TEXT_SET(m->name, "%s", name);
+    return add_heading(s, o, BLOCK_MEASURE, info->measure_count++);
+}
+
+static fsc_status read_measure(scanner *s, outline *o)
+{
+    static const char *const names[FSC_BY_PROBE] = {[FSC_BY_SUM] = "sum",
+                                                    [FSC_BY_MEAN] = "mean",
+                                                    [FSC_BY_MIN] = "min",
+                                                    [FSC_BY_MAX] = "max",
+                                                    [FSC_BY_RMS] = "rms"};
+    argument words[2];
+    int count = 0;
+    TRY(read_arguments(s, words, 2, &count));
+    for (fsc_reduction r = 0; count == 2 && has_body(s) && r < FSC_BY_PROBE; r++)
+        if (strcmp(words[1], names[r]) == 0)
+            return add_measure(s, o, words[0], r);
+    return REFUSE(s, "write MEASURE(name, sum) { return ...; }, with sum, mean, min, max or rms");
+}
+
+/* Its quantity may be declared further down, and is looked up afterwards. */
+static fsc_status read_probe(scanner *s, outline *o)
+{
+    const token *end = token_after_brackets(s->at);
+    int commas = 0;
+    for (const token *t = s->at + 1; t < end; t = token_after_brackets(t))
+        commas += token_is(t, ",") && !token_among(t + 1, ", )");
+    argument name;
+    TRY(read_argument(s, 0, name));
+    if (commas != 3 || s->at != s->word + 3 || !token_is(s->at + 2, ",") || !token_is(end - 1, ")") ||
+        token_is(end, "{"))
+        return REFUSE(
+            s, "write PROBE(name, quantity, x, y), with the name of a channel or a SHOW, and no block");
+    s->at = end;
+    return add_measure(s, o, name, FSC_BY_PROBE);
+}
+
+static fsc_status find_probed(const field_text *file, equation_info *info, const block_heading *probe)
+{
+    const token *given = probe->word + 4;
+    argument name;
+    TEXT_SET(name, "%.*s", TOKEN_TEXT(given));
+    info->measures[probe->index].quantity = equation_find_quantity(info, name);
+    if (info->measures[probe->index].quantity >= 0)
+        return FSC_OK;
+    return field_text_refuse(file, given->use_line, "there is no '%s' to probe; the field has %s", name,
+                             equation_list_quantities(info, 0, equation_quantity_count(info)).text);
+}
+
+static fsc_status read_contextual(scanner *s, outline *o)
+{
+    if (token_is(s->word, "INPUT"))
+        return read_inputs(s);
+    if (token_is(s->word, "LET"))
+        return read_let(s, o);
+    if (token_is(s->word, "MEASURE"))
+        return read_measure(s, o);
+    return token_is(s->word, "PROBE") ? read_probe(s, o) : read_reach(s, o);
+}
+
+static fsc_status read_declaration(scanner *s, outline *o, bool starts_statement)
 {
     const token *word = s->word;
-    if (word->unsure && token_among(word, "CHANNELS PARAM DEFAULT"))
+    const bool contextual = starts_statement && token_among(word, CONTEXTUAL_WORDS) && token_is(s->at, "(");
+    if (word->unsure && token_among(word, contextual ? "INPUT REACH" : "CHANNELS PARAM DEFAULT"))
         equation_warn(s->info, s->file->path, word->use_line,
                       "this %.*s counts whether or not its #if holds: that hangs on the compiler, and "
                       "declarations are the same for all compilers",
                       TOKEN_TEXT(word));
+    if (contextual)
+        return read_contextual(s, o);
     if (token_is(word, "CHANNELS"))
         return read_channels(s);
     if (token_is(word, "PARAM"))
         return read_param(s);
     if (token_is(word, "SHOW"))
-        return read_show(s);
+        return read_show(s, o);
     if (token_is(word, "DEFAULT"))
         return read_default(s);
     if (token_among(word, "INIT STEP BRUSH"))
-        return read_block(s, token_is(word, "INIT")   ? &s->init
-                             : token_is(word, "STEP") ? &s->step
-                                                      : &s->brush);
+        return read_block(s, o,
+                          token_is(word, "INIT")   ? BLOCK_INIT
+                          : token_is(word, "STEP") ? BLOCK_STEP
+                                                   : BLOCK_BRUSH);
     return FSC_OK;
 }
 
-/* These two put plain mistakes into plain words. The macros themselves catch the same in any disguise. */
+/* This puts a plain mistake into plain words. The macro itself catches the same in any disguise. */
 static fsc_status check_laplacian(scanner *s)
 {
     const token *t = s->at;
     if (!token_is(t, "(") || token_is(t + 1 + (t[1].kind == TOKEN_WORD), ")"))
         return FSC_OK;
-    return REFUSE(s,
-                  "LAP takes the name of one channel. For an expression, write the sum out with AT, or keep "
-                  "the expression in a channel of its own");
+    return REFUSE(s, "LAP takes the name of one channel, INPUT or LET. Give an expression a name: "
+                     "LET(w) { return ...; }, and then LAP(w)");
 }
 
-static fsc_status check_offsets(scanner *s)
+static fsc_status scan(scanner *s, outline *o)
 {
-    const token *t = s->at;
-    for (int i = 0; i < 2 && token_is(t, i ? "," : "("); i++) {
-        const bool negative = token_is(t + 1, "-");
-        t += 1 + token_among(t + 1, "+ -");
-        /* A number that a macro supplies may be in a branch that this very number rules out. */
-        const bool written_here = t->line == s->word->line && t->column > s->word->column;
-        const double offset = t->kind == TOKEN_NUMBER && written_here ? strtod(t->text, NULL) : 0;
-        if (offset != 0 && offset != 1 && token_is(t + 1, i ? ")" : ","))
-            return REFUSE(s, "AT reaches only the 3x3 neighbourhood, so its offsets are -1, 0 or 1, not %g",
-                          negative ? -offset : offset);
-        while (t->kind != TOKEN_END && !token_among(t, ", ( )"))
-            t++;
-    }
-    return FSC_OK;
-}
-
-fsc_status read_declarations(const field_text *file, const token *code, equation_info *info)
-{
-    scanner s = {.file = file, .at = code, .info = info};
     int depth = 0, opened_line = 0;
-    while (s.at->kind != TOKEN_END) {
-        s.word = s.at++;
+    for (bool starts_statement = true; s->at->kind != TOKEN_END;) {
+        s->word = s->at++;
         if (depth == 0)
-            opened_line = s.word->use_line;
-        depth += token_is(s.word, "{") - token_is(s.word, "}");
+            opened_line = s->word->use_line;
+        depth += token_is(s->word, "{") - token_is(s->word, "}");
         if (depth < 0)
-            return REFUSE(&s, "this '}' closes nothing");
-        if (token_is(s.word, "LAP"))
-            TRY(check_laplacian(&s));
-        else if (token_is(s.word, "AT"))
-            TRY(check_offsets(&s));
+            return REFUSE(s, "this '}' closes nothing");
+        if (token_is(s->word, "LAP"))
+            TRY(check_laplacian(s));
         else if (depth == 0)
-            TRY(read_declaration(&s));
+            TRY(read_declaration(s, o, starts_statement));
+        starts_statement = s->at != s->word + 1 || token_among(s->word, "} ;");
     }
-    if (depth > 0)
-        return field_text_refuse(file, opened_line, "this '{' is never closed");
+    return depth > 0 ? field_text_refuse(s->file, opened_line, "this '{' is never closed") : FSC_OK;
+}
+
+fsc_status read_declarations(const field_text *file, const token *code, equation_info *info, outline *out)
+{
+    TRY(scan(&(scanner){.file = file, .at = code, .info = info}, out));
     if (info->channel_count == 0)
         return field_text_refuse(file, 1,
                                  "the file has no CHANNELS(name, ...); `fieldscope new` writes a starter");
-    info->has_init = s.init != NULL;
-    info->has_brush = s.brush != NULL;
-    return s.step ? FSC_OK : field_text_refuse(file, 1, "the file has no STEP { ... } block");
+    for (const block_heading *h = out->headings; h < out->headings + out->count; h++)
+        if (token_is(h->word, "PROBE"))
+            TRY(find_probed(file, info, h));
+    info->has_init = last_heading(out, BLOCK_INIT, 0) != NULL;
+    info->has_brush = last_heading(out, BLOCK_BRUSH, 0) != NULL;
+    return last_heading(out, BLOCK_STEP, 0)
+               ? FSC_OK
+               : field_text_refuse(file, 1, "the file has no STEP { ... } block");
 }

@@ -1,6 +1,7 @@
 /* Statements and declarations. */
 #include "slips.h"
 
+#include "declarations.h"
 #include "slips_reader.h"
 
 #include <math.h>
@@ -275,9 +276,10 @@ void find_slips(const char *path, const preprocessed *seen, equation_info *info)
                 "#if is decided before the field runs, and takes '%.*s' for 0; write if (...) in a block",
                 TOKEN_TEXT(&seen->zeros.items[i]));
     while (!r->lost && r->at->kind != TOKEN_END) {
-        if (token_among(r->at, "INIT STEP SHOW BRUSH")) {
+        const bool contextual = token_among(r->at, CONTEXTUAL_WORDS) && token_is(r->at + 1, "(");
+        if (token_among(r->at, contextual ? "LET MEASURE" : "INIT STEP SHOW BRUSH")) {
             read_block(r);
-        } else if (token_among(r->at, "CHANNELS PARAM DEFAULT")) {
+        } else if (contextual || token_among(r->at, "CHANNELS PARAM DEFAULT")) {
             r->at++;
             reader_skip_brackets(r);
         } else if (!reader_accept(r, "}")) {

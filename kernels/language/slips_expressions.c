@@ -29,9 +29,10 @@ static value read_name(reader *r)
         return (value){.name = name};
     }
     if (known->kind == SYMBOL_CHANNEL && in_block(r, "INIT") && !token_among(r->at, "= += -= *= /="))
-        slip_warn(r, name, "in INIT, '%.*s' is always 0; write next.%.*s for what INIT has set so far",
-                  TOKEN_TEXT(name), TOKEN_TEXT(name));
-    if (known->kind == SYMBOL_CHANNEL && token_among(r->at, "[ ("))
+        slip_warn(r, name,
+                  "in INIT, '%.*s' is always 0" UNLESS_GIVEN "; write next.%.*s for what INIT has set so far",
+                  TOKEN_TEXT(name), TOKEN_TEXT(name), TOKEN_TEXT(name));
+    if ((known->kind == SYMBOL_CHANNEL || known->kind == SYMBOL_PLANE) && token_among(r->at, "[ ("))
         slip_cause(r, name,
                    "'%.*s' is this cell's value, not an array; write AT(dx, dy).%.*s for a neighbour's",
                    TOKEN_TEXT(name), TOKEN_TEXT(name));
@@ -62,6 +63,21 @@ static c_type result_type(const reader *r, const token *name)
                                                  : TYPE_UNKNOWN;
 }
 
+/* After a LAP or an AT off the centre, in INIT or BRUSH. INIT does see the neighbours of what it is given. */
+static void judge_neighbours(reader *r, const token *name)
+{
+    const bool is_lap = token_is(name, "LAP");
+    const token *read = is_lap ? name + 2 : r->at + token_is(r->at, ".");
+    const int plane = plane_of(r->info, read);
+    char unless[80] = "";
+    if (in_block(r, "INIT") && (plane < 0 ? r->info->input_count > 0 : plane >= r->info->channel_count))
+        return;
+    if (in_block(r, "INIT") && plane >= 0)
+        TEXT_SET(unless, UNLESS_GIVEN, TOKEN_TEXT(read));
+    slip_warn(r, name, "%.*s sees only the cell itself, so %s%s; neighbours are for STEP and SHOW",
+              TOKEN_TEXT(r->block), is_lap ? "LAP is always 0" : "this AT gives no neighbour", unless);
+}
+
 // NOLINTBEGIN(misc-no-recursion): reader_descend bounds it
 static value read_call(reader *r, const token *name)
 {
@@ -84,9 +100,7 @@ static value read_call(reader *r, const token *name)
             break;
     }
     if (off_centre && in_block(r, "INIT BRUSH"))
-        slip_warn(r, name, "%.*s sees only the cell itself, so %s; neighbours are for STEP and SHOW",
-                  TOKEN_TEXT(r->block),
-                  token_is(name, "LAP") ? "LAP is always 0" : "this AT gives no neighbour");
+        judge_neighbours(r, name);
     if (token_is(name, "RANDOM")) {
         result.draw = name;
         result.only_draw = true;
@@ -100,11 +114,9 @@ static value read_member(reader *r, value whole)
     r->at += 2;
     if (whole.type != TYPE_CELL)
         return (value){.draw = whole.draw};
-    bool is_channel = false;
-    for (int i = 0; i < r->info->channel_count; i++)
-        is_channel = is_channel || token_is(member, r->info->channels[i]);
-    if (!is_channel && !judge_characters(r, member))
-        slip_cause(r, member, "'%.*s' is not a channel; a cell holds only what CHANNELS lists",
+    if (plane_of(r->info, member) < 0 && !judge_characters(r, member))
+        slip_cause(r, member,
+                   "'%.*s' is not a channel; a cell holds only what CHANNELS lists, the INPUTs and the LETs",
                    TOKEN_TEXT(member));
     return (value){TYPE_FLOAT, .draw = whole.draw};
 }
@@ -115,7 +127,7 @@ static value read_suffixes(reader *r, value v)
     while (!r->lost) {
         const symbol *known = v.name ? reader_find(r, v.name) : NULL;
         if (token_is(r->at, "(")) {
-            if (!known || known->kind != SYMBOL_CHANNEL)
+            if (!known || (known->kind != SYMBOL_CHANNEL && known->kind != SYMBOL_PLANE))
                 judge_gap(r, v);
             v = read_call(r, v.name ? v.name : &nameless);
         } else if (reader_accept(r, "[")) {

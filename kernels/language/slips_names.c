@@ -29,12 +29,19 @@ static token word_of(const char *name)
     return (token){TOKEN_WORD, name, (int)strlen(name)};
 }
 
+int plane_of(const equation_info *info, const token *name)
+{
+    char text[EQUATION_NAME_SIZE + 1];
+    TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
+    return equation_find_plane(info, text);
+}
+
 bool name_is_given(const equation_info *info, const token *name)
 {
     char text[EQUATION_NAME_SIZE + 1];
     TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
     return token_among(name, "x y width height step") || equation_find_param(info, text) >= 0 ||
-           equation_find_quantity(info, text) >= info->show_count;
+           plane_of(info, name) >= 0;
 }
 
 static void judge_declared_name(reader *r, const macro_table *macros, const char *name, int line)
@@ -52,8 +59,8 @@ static void judge_declared_name(reader *r, const macro_table *macros, const char
 
 void judge_declared_names(reader *r, const macro_table *macros)
 {
-    for (int i = 0; i < r->info->channel_count; i++)
-        judge_declared_name(r, macros, r->info->channels[i], r->info->channels_line);
+    for (int i = 0; i < equation_plane_count(r->info); i++)
+        judge_declared_name(r, macros, equation_plane_name(r->info, i), equation_plane_line(r->info, i));
     for (int i = 0; i < r->info->param_count; i++)
         judge_declared_name(r, macros, r->info->params[i].name, r->info->params[i].line);
 }
@@ -69,8 +76,9 @@ void declare_block_names(reader *r)
     static const char *const integers[] = {"x", "y", "width", "height", "step"};
     for (size_t i = 0; i < COUNT(integers); i++)
         declare(r, integers[i], SYMBOL_GIVEN, TYPE_INT);
-    for (int i = 0; i < r->info->channel_count; i++)
-        declare(r, r->info->channels[i], SYMBOL_CHANNEL, TYPE_FLOAT);
+    for (int i = 0; i < equation_plane_count(r->info); i++)
+        declare(r, equation_plane_name(r->info, i),
+                i < r->info->channel_count ? SYMBOL_CHANNEL : SYMBOL_PLANE, TYPE_FLOAT);
     for (int i = 0; i < r->info->param_count; i++) {
         const token word = word_of(r->info->params[i].name);
         symbol *declared = reader_declare(r, &word, SYMBOL_PARAM, TYPE_FLOAT);
@@ -81,7 +89,7 @@ void declare_block_names(reader *r)
     }
     if (token_is(r->block, "BRUSH"))
         declare(r, "strength", SYMBOL_GIVEN, TYPE_FLOAT);
-    if (!token_is(r->block, "SHOW"))
+    if (token_among(r->block, "INIT STEP BRUSH"))
         declare(r, "next", SYMBOL_VARIABLE, TYPE_CELL);
 }
 
@@ -97,8 +105,8 @@ void judge_undeclared(reader *r, const token *name)
     }
     if (token_among(name, "float double int bool") && token_is(name + 1, "("))
         slip_cause(r, name, "C converts with the type in parentheses; write (%.*s)(a)", TOKEN_TEXT(name));
-    if (token_is(name, "next"))
-        slip_cause(r, name, "a SHOW has no 'next'; write return and the value");
+    if (r->block && token_is(name, "next"))
+        slip_cause(r, name, "a %.*s has no 'next'; write return and the value", TOKEN_TEXT(r->block));
     for (size_t i = 0; i < COUNT(foreign); i++)
         if (token_among(name, foreign[i].names))
             slip_cause(r, name, "a field file has no '%.*s'; write %s", TOKEN_TEXT(name), foreign[i].advice);

@@ -14,12 +14,7 @@ bool reader_accept(reader *r, const char *text)
 
 void reader_skip_brackets(reader *r)
 {
-    for (int depth = 0; r->at->kind != TOKEN_END;) {
-        depth += token_among(r->at, "( [ {") - token_among(r->at, ") ] }");
-        r->at++;
-        if (depth <= 0)
-            return;
-    }
+    r->at = token_after_brackets(r->at);
 }
 
 bool reader_descend(reader *r)

@@ -16,6 +16,7 @@ typedef enum {
     SYMBOL_FUNCTION,
     SYMBOL_TYPE,
     SYMBOL_CHANNEL,
+    SYMBOL_PLANE, /* an input or a LET */
     SYMBOL_PARAM,
     SYMBOL_GIVEN /* x, step and the like */
 } symbol_kind;
@@ -33,7 +34,7 @@ typedef struct {
     const char *path;
     equation_info *info;
     const token *at;
-    const token *block; /* INIT, STEP, SHOW or BRUSH; NULL outside them */
+    const token *block; /* the word that heads it; NULL outside blocks */
     symbol symbols[MOST_SYMBOLS];
     int symbol_count;
     int depth;
@@ -81,6 +82,7 @@ void judge_draws(reader *r, value a, value b); /* that C may evaluate in either 
 
 /* slips_names.c */
 bool name_is_given(const equation_info *info, const token *name); /* to every block */
+int plane_of(const equation_info *info, const token *name);       /* -1 if there is none */
 void judge_declared_names(reader *r, const macro_table *macros);
 void declare_block_names(reader *r);
 void judge_undeclared(reader *r, const token *name);

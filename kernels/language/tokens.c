@@ -220,6 +220,17 @@ bool token_is_real(const token *t)
     return digits < (size_t)t->length && strchr(".eE", t->text[digits]);
 }
 
+const token *token_after_brackets(const token *t)
+{
+    for (int depth = 0; t->kind != TOKEN_END;) {
+        depth += token_among(t, "( [ {") - token_among(t, ") ] }");
+        t++;
+        if (depth <= 0)
+            break;
+    }
+    return t;
+}
+
 int token_precedence(const token *t)
 {
     static const char *const levels[] = {"||",    "&&",        "|",     "^",   "&",

@@ -47,8 +47,9 @@ token token_scan(const char *text); /* the kind and length of the one that start
 bool token_is(const token *t, const char *text);
 bool token_among(const token *t, const char *words); /* which are separated by spaces */
 bool token_same(const token *a, const token *b);
-bool token_is_directive(const token *t); /* its # */
-bool token_is_real(const token *t);      /* a decimal number with a point or an exponent */
-int token_precedence(const token *t);    /* as a binary operator, from 1 for || to 10 for *; else 0 */
+bool token_is_directive(const token *t);           /* its # */
+bool token_is_real(const token *t);                /* a decimal number with a point or an exponent */
+const token *token_after_brackets(const token *t); /* past the partner of an opening one, or past any other */
+int token_precedence(const token *t); /* as a binary operator, from 1 for || to 10 for *; else 0 */
 
 #endif

@@ -1,52 +1,11 @@
 #include "translate.h"
 
-#include "declarations.h"
-#include "preprocess.h"
+#include "heading.h"
 #include "slips.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define HEADING_BYTES 32768
-
-static void write_declarations(const equation_info *info, char *out, size_t size)
-{
-    text_format(
-        out, size,
-        "#define FSC_CHANNELS %d\n#define FSC_SHOWS %d\n#define FSC_HAS_INIT %d\n#define FSC_HAS_BRUSH %d\n"
-        "#define FSC_CHANNEL_NAMES",
-        info->channel_count, info->show_count, info->has_init, info->has_brush);
-    for (int i = 0; i < info->channel_count; i++)
-        text_append(out, size, "%s %s", i ? "," : "", info->channels[i]);
-    text_append(out, size, "\n#define FSC_EACH_CHANNEL(fsc_x)");
-    for (int i = 0; i < info->channel_count; i++)
-        text_append(out, size, " fsc_x(%d, %s)", i, info->channels[i]);
-    text_append(out, size, "\n#define FSC_EACH_SHOW(fsc_x)");
-    for (int i = 0; i < info->show_count; i++)
-        text_append(out, size, " fsc_x(%d, %s)", i, info->shows[i]);
-    text_append(out, size, "\n#define FSC_NAMED_ARGUMENTS ");
-    for (int i = 0; i < info->channel_count; i++)
-        text_append(out, size, ", const float %s", info->channels[i]);
-    for (int i = 0; i < info->param_count; i++)
-        text_append(out, size, ", const float %s", info->params[i].name);
-    text_append(out, size, "\n#define FSC_NAMED_VALUES(fsc_here, fsc_params)");
-    for (int i = 0; i < info->channel_count; i++)
-        text_append(out, size, ", (fsc_here).%s", info->channels[i]);
-    for (int i = 0; i < info->param_count; i++)
-        text_append(out, size, ", (fsc_params)[%d]", i);
-    text_append(out, size, "\n#include \"fsc_prelude.h\"\n");
-}
-
-static void write_name_trials(const equation_info *info, char *out, size_t size)
-{
-    text_append(out, size, "#line 1 \"%s\"\n", EQUATION_NAME_TRIALS);
-    for (int i = 0; i < info->channel_count + info->param_count; i++) {
-        const char *name =
-            i < info->channel_count ? info->channels[i] : info->params[i - info->channel_count].name;
-        text_append(out, size, "FSC_INLINE float fsc_trial_%d(float %s) { return %s; }\n", i, name, name);
-    }
-}
 
 typedef struct {
     const field_text *file;
@@ -87,18 +46,40 @@ static void write_body(const field_text *file, char *out)
     *w.out = '\0';
 }
 
-static fsc_status write_program(const field_text *file, size_t length, const equation_info *info,
-                                char **program)
+/* So that none of them meets a name in the engine's code. It writes less than the file's #define lines hold.
+ */
+static void forget_macros(const macro_table *macros, char *out, size_t size)
 {
-    const size_t size = 3 * length + HEADING_BYTES;
+    for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
+        for (const macro *m = macros->buckets[bucket]; m; m = m->earlier) {
+            const bool own = m->name->kind == TOKEN_WORD && *m->name->text != '_' &&
+                             strncmp(m->name->text, "FSC_", 4) != 0;
+            if (!own || !m->defined)
+                continue;
+            text_format(out, size, "\n#undef %.*s", TOKEN_TEXT(m->name));
+            size -= strlen(out);
+            out += strlen(out);
+        }
+}
+
+static fsc_status write_program(const field_text *file, size_t length, const preprocessed *seen,
+                                const outline *o, equation_info *info, read_sets *reads, char **program)
+{
+    static const char ending[] = "\n\n#include \"fsc_cell.h\"\n";
+    row_windows windows;
+    TRY(find_reads(file, seen, o, info, reads));
+    TRY(plan_stages(file, reads, info, &windows));
+    find_slips(file->path, seen, info);
+    const size_t heading = write_heading(info, o, reads, &windows, NULL, 0),
+                 size = heading + 4 * length + 1 + sizeof ending;
     char *out = malloc(size);
     if (!out)
         return field_text_out_of_memory(file);
-    write_declarations(info, out, size);
-    write_name_trials(info, out, size);
-    text_append(out, size, "#line 1 \"%s\"\n", EQUATION_STAND_IN);
-    write_body(file, out + strlen(out));
-    text_append(out, size, "\n\n#include \"fsc_cell.h\"\n");
+    write_heading(info, o, reads, &windows, out, size);
+    write_body(file, out + heading);
+    text_append(out, size, "\n");
+    forget_macros(&seen->macros, out + strlen(out), size - strlen(out));
+    text_append(out, size, "%s", ending);
     *program = out;
     return FSC_OK;
 }
@@ -118,6 +99,7 @@ fsc_status translate_equation(const char *path, const char *text, size_t length,
 {
     field_text file = {.path = path, .why = why};
     preprocessed seen = {0};
+    outline blocks = {.count = 0};
     *program = NULL;
     memset(info, 0, sizeof *info);
     read_summary(text, length, info);
@@ -125,13 +107,15 @@ fsc_status translate_equation(const char *path, const char *text, size_t length,
     if (status == FSC_OK)
         status = preprocess(&file, &seen);
     if (status == FSC_OK) {
-        status = read_declarations(&file, seen.code.items, info);
+        status = read_declarations(&file, seen.code.items, info, &blocks);
         if (status != FSC_OK)
             blame_pasted_character(&file, seen.code.items);
     }
     if (status == FSC_OK) {
-        find_slips(path, &seen, info);
-        status = write_program(&file, length, info, program);
+        read_sets *reads = calloc(1, sizeof *reads);
+        status = reads ? write_program(&file, length, &seen, &blocks, info, reads, program)
+                       : field_text_out_of_memory(&file);
+        free(reads);
     }
     preprocessed_close(&seen);
     field_text_close(&file);

@@ -8,7 +8,7 @@
 /* The file name that the compiler sees. No path then needs quoting, and a moved file stays cached. GCC quotes
  * from any file of that name in the current folder, so it is one that no file has. */
 #define EQUATION_STAND_IN "<field file>"
-/* Line N of this file uses the Nth name among the channels and then the parameters, and nothing else. An
+/* Line N of this file uses the Nth name among the planes and then the parameters, and nothing else. An
  * error there shows that the compiler has a meaning of its own for that name. */
 #define EQUATION_NAME_TRIALS "<field names>"
 

@@ -160,7 +160,7 @@ static void gather(const source *from, const fsc_gather *g)
 
 void gather_field_on_cpu(const void *field, const void *g)
 {
-    gather(&(source){.field = field}, g);
+    gather(&(source){.field = (void *)field}, g);
 }
 
 void gather_array_on_cpu(const void *array, const void *g)
@@ -199,4 +199,12 @@ void pick_on_cpu(const void *mesh, const void *ray)
     for (int i = 0; i < FSC_RAY_SAMPLES && !totals->pick; i++)
         if (fsc_ray_is_under(mesh, ray, i))
             totals->pick = ~(unsigned long long)i;
+}
+
+void convert_on_cpu(const void *array, const void *target)
+{
+    const fsc_target *to = target;
+    for (int y = 0; y < to->height; y++)
+        for (int x = 0; x < to->width; x++)
+            fsc_convert_cell(array, to, x, y);
 }

@@ -2,7 +2,7 @@
 
 #include "cpu_kernels.h"
 
-source source_of_field(const field *f)
+source source_of_field(field *f)
 {
     const field_info about = field_describe(f);
     return (source){.width = about.width, .height = about.height, .field = f};

@@ -1,5 +1,5 @@
-/* The view's own kernels: the reduction of a plain array, the search for detail, the vertex writer, and
- * picking. */
+/* The view's own kernels: the reduction and conversion of a plain array, the search for detail, the vertex
+ * writer, and picking. */
 #include "language/runtime/fsc_gather.cuh"
 #include "vertex.h"
 
@@ -98,4 +98,12 @@ extern "C" __global__ void fsc_pick(const fsc_mesh mesh, const fsc_ray ray)
     const int sample = blockIdx.x * blockDim.x + threadIdx.x;
     if (sample < FSC_RAY_SAMPLES && fsc_ray_is_under(&mesh, &ray, sample))
         fsc_raise(&ray.totals->pick, ~(unsigned long long)sample);
+}
+
+extern "C" __global__ void fsc_convert(const fsc_strided from, const fsc_target to)
+{
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; x < to.width && y < to.height;
+         y += gridDim.y * blockDim.y)
+        fsc_convert_cell(&from, &to, x, y);
 }

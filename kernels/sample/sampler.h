@@ -9,12 +9,12 @@
 /* A field's shown quantity, or else an array. */
 typedef struct {
     int width, height;
-    const field *field;
+    field *field;
     fsc_strided array;
     bool on_device; /* the array is in the memory of a device that has its own */
 } source;
 
-source source_of_field(const field *f);
+source source_of_field(field *f);
 
 /* Of the whole source, however little of it is visible. */
 typedef struct {

@@ -44,4 +44,22 @@ FSC_INLINE float fsc_wide_element(int type, const void *at, fsc_units units, fsc
     return fsc_saturate(shifted * units.scale);
 }
 
+/* Dense rows of floats, `pitch` apart. */
+typedef struct {
+    float *first;
+    long long pitch;
+    int width, height;
+} fsc_target;
+
+FSC_INLINE void fsc_convert_cell(const fsc_strided *from, const fsc_target *to, int x, int y)
+{
+    const void *at = fsc_element_at(from, x, y);
+    const fsc_units plain = {0, 1};
+    fsc_extremes unused = {0, 0};
+    to->first[y * to->pitch + x] = from->type == FSC_F64 ? (float)*(const double *)at
+                                   : fsc_is_wide(from->type)
+                                       ? fsc_wide_element(from->type, at, plain, &unused)
+                                       : fsc_narrow_element(from->type, at);
+}
+
 #endif

@@ -3,9 +3,13 @@
 with fieldscope.View(title="pressure") as view:
     while view.show(pressure):
         advance(pressure)
+
+A Field runs an equation from a field file, and lends its arrays to those libraries.
 """
 
 from fieldscope._errors import BadArgumentError, Error
+from fieldscope._field import Field
+from fieldscope._loan import FieldArray
 from fieldscope._view import View
 
-__all__ = ["BadArgumentError", "Error", "View"]
+__all__ = ["BadArgumentError", "Error", "Field", "FieldArray", "View"]

@@ -19,7 +19,7 @@ _DLPACK_CUDA_DEVICES = (2, 13)  # device and managed memory
 _LEGACY_STREAM = 1  # in DLPack, the CUDA array interface and the driver alike
 
 
-class _DLTensor(c.Structure):
+class DLTensor(c.Structure):
     _fields_ = (
         ("data", c.c_void_p),
         ("device_type", c.c_int32),
@@ -37,13 +37,17 @@ class _DLTensor(c.Structure):
 _capsule_pointer = c.PYFUNCTYPE(c.c_void_p, c.py_object, c.c_char_p)(("PyCapsule_GetPointer", c.pythonapi))
 
 
+def tensor_in(capsule: object) -> DLTensor:
+    return DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+
+
 def _layout(
     address: int, shape: Sequence[int], strides: Sequence[int] | None, code: str, stream: int | None
 ) -> Array:
     """Strides are in bytes, or None for C order."""
     if code not in _TYPES:
         raise TypeError(
-            f"a GPU array of type '{code}' cannot be shown; convert it to float32 "
+            f"a GPU array of type '{code}' cannot be used; convert it to float32 "
             "(float64, float16, bfloat16, integers and bool also work)"
         )
     if strides is None:
@@ -54,7 +58,7 @@ def _layout(
         axes.remove(single)
     if len(axes) not in (1, 2) or 0 in shape:
         raise ValueError(
-            f"an array to show has 1 or 2 dimensions and is not empty; this has shape {tuple(shape)}"
+            f"an array must have 1 or 2 dimensions and not be empty; this has shape {tuple(shape)}"
         )
     (height, down), (width, across) = axes if len(axes) == 2 else ((1, 0), axes[0])
     return Array(address, width, height, _TYPES[code], True, down, across, stream)
@@ -78,7 +82,7 @@ def _on_its_device(source: Any) -> Any:
 def _from_dlpack(source: Any) -> tuple[Array, object]:
     # The producer orders its work before the stream that we name, and the library then waits for that stream.
     capsule = source.__dlpack__(stream=_LEGACY_STREAM)
-    tensor = _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    tensor = tensor_in(capsule)
     size, kind = tensor.bits // 8, _DLPACK_KINDS.get(tensor.code, "unknown")
     code = f"{kind}{size if len(kind) == 1 else tensor.bits}" + (
         f"x{tensor.lanes}" if tensor.lanes > 1 else ""
@@ -90,7 +94,7 @@ def _from_dlpack(source: Any) -> tuple[Array, object]:
 
 def _from_cuda_interface(interface: dict[str, Any]) -> Array:
     if interface.get("mask") is not None:
-        raise ValueError("a masked GPU array cannot be shown; put NaN in the masked places")
+        raise ValueError("a masked GPU array cannot be used; put NaN in the masked places")
     order, code = interface["typestr"][0], interface["typestr"][1:]
     code = order + code if order == ">" else code
     return _layout(
@@ -116,7 +120,7 @@ def _from_host(source: Any) -> tuple[Array, object]:
     values = _to_numpy(source)
     if values.dtype.kind not in "fiub":
         given = values.dtype if isinstance(source, (np.ndarray, list, tuple)) else type(source).__name__
-        raise TypeError(f"an array to show holds real numbers, not {given}")
+        raise TypeError(f"an array must hold real numbers, not {given}")
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
     code = values.dtype.str[1:] if values.dtype.str[1:] in _TYPES else "f8"  # for long doubles
@@ -138,8 +142,17 @@ def _export(source: Any) -> tuple[Array, object]:
     return _from_host(source)
 
 
+def cuda_ordinal(source: Any) -> int | None:
+    """Of the GPU that holds the array, where it says so."""
+    kind, ordinal = source.__dlpack_device__() if hasattr(source, "__dlpack_device__") else (0, 0)
+    return int(ordinal) if kind in _DLPACK_CUDA_DEVICES else None
+
+
 def describe(source: Any) -> tuple[Array, object]:
     """The array's layout, and an object that must be kept for as long as that is in use."""
+    if hasattr(source, "_fieldscope_layout"):  # a Field, or one of its arrays
+        layout: tuple[Array, object] = source._fieldscope_layout()
+        return layout
     if getattr(source, "requires_grad", False) and hasattr(source, "detach"):
         source = source.detach()
     with _on_its_device(source):

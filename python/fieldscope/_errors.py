@@ -21,6 +21,12 @@ class BadArgumentError(Error, ValueError):
     """An option or an array that can never work."""
 
 
+class UnknownNameError(BadArgumentError, KeyError):
+    """A name that a field does not have."""
+
+    __str__ = RuntimeError.__str__  # a KeyError's would put the message in quotes
+
+
 class Listener:
     """Keeps diagnostics, which arrive on the library's thread, for the caller's."""
 
@@ -41,10 +47,11 @@ class Listener:
         elif heard.count == 1:
             self.warnings.append(text)
 
-    def conclude(self, failed: bool, last_message: Callable[[], str] = str) -> None:
-        """`last_message` explains a failure that came with no new diagnostic."""
+    def conclude(self, failed: bool, last_message: Callable[[], str] = str, depth: int = 1) -> None:
+        """`last_message` explains a failure that came with no new diagnostic. `depth` counts the package's own
+        calls since the user's."""
         errors, notes, self.errors, self.warnings = self.errors, self.warnings, [], []
         for note in notes + ([] if failed else [str(error) for error in errors]):
-            warnings.warn(note, RuntimeWarning, stacklevel=3)
+            warnings.warn(note, RuntimeWarning, stacklevel=2 + depth)
         if failed:
-            raise errors[0] if errors else Error(last_message() or "the view failed")
+            raise errors[0] if errors else Error(last_message() or "the call failed")

@@ -1,4 +1,4 @@
-"""libfieldscope, as declared in fieldscope/view.h."""
+"""libfieldscope, as declared in fieldscope/view.h and field.h."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from _fieldscope_launch import name_nvidias_egl
+
+from fieldscope._errors import Error
 
 
 class Diagnostic(c.Structure):
@@ -67,13 +69,61 @@ class Array(c.Structure):
     )
 
 
+class Parameter(c.Structure):
+    _fields_ = (("name", c.c_char_p), ("value", c.c_double))
+
+
+class Start(c.Structure):
+    _fields_ = (("name", c.c_char_p), ("array", c.POINTER(Array)), ("file", c.c_char_p))
+
+
+class FieldDesc(c.Structure):
+    _fields_ = (
+        ("source", c.c_char_p),
+        ("width", c.c_int64),
+        ("height", c.c_int64),
+        ("boundary", c.c_int),
+        ("seed", c.c_uint32),
+        ("parameters", c.POINTER(Parameter)),
+        ("parameter_count", c.c_size_t),
+        ("starts", c.POINTER(Start)),
+        ("start_count", c.c_size_t),
+        ("resume", c.c_char_p),
+        ("compute", c.c_int),
+        ("device", c.c_int),
+        ("stop", c.c_void_p),
+        ("on_diagnostic", DiagnosticCallback),
+        ("user", c.c_void_p),
+    )
+
+
+class FieldInfo(c.Structure):
+    _fields_ = (
+        ("name", c.c_char_p),
+        ("width", c.c_int64),
+        ("height", c.c_int64),
+        ("steps", c.c_int64),
+        ("boundary", c.c_int),
+        ("seed", c.c_uint32),
+        ("compute", c.c_int),
+        ("device", c.c_int),
+        ("fusion_depth", c.c_int),
+        ("shown", c.c_char_p),
+        ("warnings", c.c_char_p),
+    )
+
+
 @functools.cache
 def load() -> c.CDLL:
     """The library beside this file, or the one that FIELDSCOPE_LIBRARY names."""
     name_nvidias_egl()
     name = "fieldscope.dll" if sys.platform == "win32" else "libfieldscope.so"
-    library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
+    try:
+        library = c.CDLL(os.environ.get("FIELDSCOPE_LIBRARY") or str(Path(__file__).with_name(name)))
+    except OSError as error:
+        raise Error(f"cannot load libfieldscope: {error}") from error
     view, link, size = c.c_void_p, c.c_void_p, c.POINTER(c.c_int)
+    field, loan, text, count, number = c.c_void_p, c.c_void_p, c.c_char_p, c.c_size_t, c.POINTER(c.c_double)
     prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (
         (library.fsc_view_open_at, view, [c.POINTER(ViewDesc), c.c_size_t, c.c_char_p]),
         (library.fsc_view_due, c.c_bool, [view]),
@@ -93,6 +143,20 @@ def load() -> c.CDLL:
         (library.fsc_link_receive, c.c_void_p, [link, c.c_double, c.POINTER(c.c_size_t)]),
         (library.fsc_link_close, None, [link]),
         (library.fsc_link_script, c.c_char_p, []),
+        (library.fsc_field_open_at, field, [c.POINTER(FieldDesc), count, count, text]),
+        (library.fsc_field_close, None, [field]),
+        (library.fsc_field_query_at, c.c_int, [field, c.POINTER(FieldInfo), count]),
+        (library.fsc_field_name, text, [field, c.c_int, count]),
+        (library.fsc_field_step, c.c_int, [field, c.c_int64]),
+        (library.fsc_field_reset_at, c.c_int, [field, c.POINTER(Start), count, count, text]),
+        (library.fsc_field_set_parameter, c.c_int, [field, text, c.c_double]),
+        (library.fsc_field_get_parameter, c.c_int, [field, text, number]),
+        (library.fsc_field_measure, c.c_int, [field, text, number]),
+        (library.fsc_field_write_at, c.c_int, [field, text, c.POINTER(Array), count, text]),
+        (library.fsc_field_borrow_at, loan, [field, text, c.POINTER(Array), count]),
+        (library.fsc_field_save, c.c_int, [field, text, text, count]),
+        (library.fsc_loan_read, c.c_int, [loan, c.c_void_p, count]),
+        (library.fsc_loan_return, None, [loan]),
     )
     for function, result, parameters in prototypes:
         function.restype, function.argtypes = result, parameters

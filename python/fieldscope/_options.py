@@ -1,9 +1,10 @@
-"""Checks a View's options, and turns them into the C library's values."""
+"""Checks a View's or a Field's options, and turns them into the C library's values."""
 
 from __future__ import annotations
 
 import math
 import operator
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,13 +32,26 @@ def _is_unset(value: object) -> bool:
     return value is None or (isinstance(value, (tuple, list)) and not value)
 
 
-def resolution(value: object) -> tuple[int, int]:
+def size(name: str, value: object) -> tuple[int, int]:
     if _is_unset(value):
         return 0, 0
-    width, height = _pair("resolution", value, operator.index)
+    width, height = _pair(name, value, operator.index)
     if not (0 < width < 2**31 and 0 < height < 2**31):
-        raise BadArgumentError(f"resolution must be a positive width and height, not {value}", "bad-argument")
+        raise BadArgumentError(f"{name} must be a positive width and height, not {value}", "bad-argument")
     return width, height
+
+
+def device(ordinal: int | None) -> int:
+    if ordinal is not None and not 0 <= ordinal < 2**16:
+        raise BadArgumentError(f"device must be a CUDA ordinal, not {ordinal}", "bad-argument")
+    return 0 if ordinal is None else ordinal + 1
+
+
+def path(value: str | os.PathLike[str]) -> bytes:
+    name = os.fsencode(value)
+    if b"\0" in name:
+        raise BadArgumentError(f"a file's name cannot hold a null character: {value!r}", "bad-argument")
+    return name
 
 
 def colour_range(value: object) -> tuple[float, float]:

@@ -98,14 +98,10 @@ class View:
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
-        width, height = _options.resolution(resolution)
+        width, height = _options.size("resolution", resolution)
         low, high = _options.colour_range(range)
-        if device is not None and not 0 <= device < 2**16:
-            raise BadArgumentError(f"device must be a CUDA ordinal, not {device}", "bad-argument")
-        try:
-            self._library = _library.load()
-        except OSError as error:
-            raise Error(f"cannot load libfieldscope: {error}") from error
+        ordinal = _options.device(device)
+        self._library = _library.load()
         self._listener = Listener()
         self._skipped: _Skipped | None = None
         self._last: object = None  # the last array that was drawn, in a notebook
@@ -137,7 +133,7 @@ class View:
             graphics=_options.choice("graphics", graphics, _GRAPHICS),
             transfer=_options.choice("transfer", transfer, _TRANSFERS),
             checks=_options.choice("checks", checks, _CHECKS),
-            device=0 if device is None else device + 1,
+            device=ordinal,
             on_diagnostic=callback,
             serve=port,
             serve_host=None if serve_host is None else serve_host.encode(),
@@ -242,7 +238,7 @@ class View:
         return text.value.decode() if self._library.fsc_view_url(self._handle, text, len(text)) else None
 
     def show(self, array: object, *, force: bool = False) -> bool:
-        """Draws the array if a frame is due, or if forced. False once the window was closed."""
+        """Draws the array, or a Field, if a frame is due, or if forced. False once the window was closed."""
         if not force and not self._library.fsc_view_due(self._handle):
             vars(self)["_skipped"] = _Skipped.keep(array)  # most calls end here, so skip __setattr__
             return True
@@ -298,9 +294,7 @@ class View:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the frame of the last show as a PNG."""
-        name = os.fsencode(path)
-        if b"\0" in name:
-            raise BadArgumentError(f"a file's name cannot hold a null character: {path!r}", "bad-argument")
+        name = _options.path(path)
         self._draw_skipped()
         self._listener.conclude(self._library.fsc_view_save(self._handle, name) != 0, self._last_message)
 

@@ -1,9 +1,10 @@
 /* The double's modules and launches. A module is known by its bytes and a kernel by its name; each is played
- * by the product's CPU code. */
+ * by the product's CPU code. Any other module is the library that DOUBLE_KERNELS names, if there is one. */
 #include "module.h"
 
 #include "../../examples/wave_vertex.h"
 #include "assets/assets.h"
+#include "base/os.h"
 #include "cli/bench/simple_points.h"
 #include "lab/fault_kernels.h"
 #include "sample/cpu_kernels.h"
@@ -43,7 +44,13 @@ cu_result cuModuleLoadData(cu_module *module, const void *image)
         }
         return 0;
     }
-    return NO_BINARY;
+    const char *built = getenv("DOUBLE_KERNELS");
+    void *library = built ? os_library_open(built, OS_LOAD_PINNED) : NULL;
+    if (!library)
+        return NO_BINARY;
+    *module = new_module();
+    (*module)->library = library;
+    return 0;
 }
 
 EXPORT cu_result cuModuleLoad(cu_module *module, const char *path)
@@ -96,14 +103,27 @@ cu_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cu_function f
     return begin_call(IN_CONTEXT);
 }
 
-static void step(const equation *r, fsc_pass pass, int steps)
+static void fill(const equation *r, const fsc_pass *pass, fsc_sweep sweep)
 {
-    const size_t bytes = (size_t)pass.plane * (size_t)r->info.channel_count * sizeof(float);
-    float *between = steps > 1 ? malloc(bytes) : NULL;
-    for (int i = 0; i < steps; i++, pass.step++) {
-        if (i > 0 && between)
-            pass.in = memcpy(between, pass.out, bytes);
-        engine_cpu_fill(&(field){.equation = r, .pass = pass, .threads = 1}, r->cpu->step);
+    engine_cpu_fill(&(field){.equation = r, .threads = 1}, pass, sweep);
+}
+
+static void step_fused(const equation *r, fsc_pass pass, int steps)
+{
+    const equation_info *info = &r->info;
+    const size_t plane = (size_t)pass.plane, state = plane * (size_t)info->channel_count;
+    float *between = malloc((state + plane * (size_t)info->let_count) * sizeof(float));
+    pass.stages = between + state;
+    for (int i = 0; i < steps && between; i++, pass.step++) {
+        if (i > 0)
+            pass.in = memcpy(between, pass.out, state * sizeof(float));
+        for (int place = 0; place < info->let_count; place++) {
+            fsc_pass let = pass;
+            let.shown = info->show_count + equation_stored_count(info) + info->plan.order[place];
+            let.out = between + state + plane * (size_t)info->plan.order[place];
+            fill(r, &let, r->cpu->show);
+        }
+        fill(r, &pass, r->cpu->step);
     }
     free(between);
 }
@@ -112,9 +132,13 @@ static cu_result run_field_kernel(const equation *r, const char *name, void **ar
 {
     const field f = {.equation = r, .pass = *(const fsc_pass *)arguments[0], .threads = 1};
     if (strcmp(name, "fsc_init") == 0 || strcmp(name, "fsc_show") == 0)
-        engine_cpu_fill(&f, name[4] == 'i' ? r->cpu->init : r->cpu->show);
+        fill(r, &f.pass, name[4] == 'i' ? r->cpu->init : r->cpu->show);
+    else if (strcmp(name, "fsc_step_plain") == 0)
+        fill(r, &f.pass, r->cpu->step);
     else if (strncmp(name, "fsc_step_", 9) == 0)
-        step(r, f.pass, (int)MAX(strtol(name + 9, NULL, 10), 1));
+        step_fused(r, f.pass, (int)strtol(name + 9, NULL, 10));
+    else if (strcmp(name, "fsc_measure") == 0)
+        engine_cpu_measure(&f, &f.pass, arguments[1]);
     else if (strcmp(name, "fsc_brush") == 0)
         r->cpu->brush(&f.pass, arguments[1]);
     else if (strcmp(name, "fsc_gather_state") == 0)
@@ -130,6 +154,8 @@ static cu_result run_view_kernel(const char *name, void **arguments)
     const fsc_plane *plane = arguments[0];
     if (strcmp(name, "fsc_gather_array") == 0) {
         gather_array_on_cpu(arguments[0], arguments[1]);
+    } else if (strcmp(name, "fsc_convert") == 0) {
+        convert_on_cpu(arguments[0], arguments[1]);
     } else if (strcmp(name, "fsc_find_detail") == 0) {
         find_detail_on_cpu(mesh, NULL);
     } else if (strcmp(name, "fsc_write_vertices") == 0) {
@@ -184,6 +210,14 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
     const kernel_signature *signature = signature_of(function);
     if (signature && signature->play)
         return play_test_kernel(signature, arguments, extra);
+    void *library = function->module->library;
+    if (library) {
+        typedef void (*player)(os_function, const char *, const unsigned *, void **);
+        ((player)os_library_symbol(library, "play_kernel"))(
+            os_library_symbol(library, function->name), function->name,
+            (unsigned[]){grid_x, grid_y, block_x, block_y}, arguments);
+        return 0;
+    }
     const equation *r = &function->module->equation;
     return r->cpu ? run_field_kernel(r, function->name, arguments)
                   : run_faulty_kernel(function->name, block_x, arguments);

@@ -14,6 +14,7 @@ struct CUfunc_st {
 
 struct CUmod_st {
     equation equation; /* with no code, if it is not a field's */
+    void *library;     /* that holds its real kernels, built with warp.cuh; or NULL */
     struct CUfunc_st functions[16];
     int count;
 };

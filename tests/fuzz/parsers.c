@@ -26,8 +26,11 @@ static void as_file(const uint8_t *bytes, size_t count)
         (void)last;
         free(array.values);
     }
-    if (count > 0 && bytes[0] == 'P' && checkpoint_read(path, &saved, &array, &why) == FSC_OK)
+    data inputs;
+    if (count > 0 && bytes[0] == 'P' && checkpoint_read(path, &saved, &array, &inputs, &why) == FSC_OK) {
         free(array.values);
+        free(inputs.values);
+    }
     close(file);
 }
 

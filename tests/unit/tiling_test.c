@@ -6,11 +6,11 @@
 
 #include <cmocka.h>
 
-static void check(int width, int height, bool clamp, int channels, int depth)
+static void check(int width, int height, bool clamp, tiling_needs needs)
 {
     const fsc_pass pass = {.width = width, .height = height, .clamp = clamp};
-    const fsc_tiling tiling = tiling_plan(&pass, channels, depth, 1584);
-    const long long columns = FSC_LANE_COLUMNS(channels), halo = FSC_HALO(depth, columns),
+    const fsc_tiling tiling = tiling_plan(&pass, needs);
+    const long long columns = needs.columns, halo = FSC_HALO(needs.reach, columns),
                     useful = 32 * columns - 2 * halo;
     long long cells = 0, tiles = 0;
     for (const fsc_band *b = tiling.bands; b < tiling.bands + FSC_BANDS; b++) {
@@ -22,7 +22,7 @@ static void check(int width, int height, bool clamp, int channels, int depth)
         if (!b->edge && (clamp || width % columns))
             assert_true(left - halo >= 0 && right + halo <= width);
         if (!b->edge && clamp)
-            assert_true(b->top >= depth && b->bottom + depth <= height);
+            assert_true(b->top >= needs.reach && b->bottom + needs.reach <= height);
         for (const fsc_band *other = tiling.bands; other < b; other++)
             assert_true(other->tiles == 0 || other->top >= b->bottom || other->bottom <= b->top ||
                         other->first_strip >= b->first_strip + b->strips ||
@@ -42,12 +42,16 @@ static void tiles_cover_every_cell_once(void **state)
 #define ENTRY(depth) depth,
     static const int depths[] = {FSC_DEPTHS(ENTRY)};
     for (size_t d = 0; d < COUNT(depths); d++)
-        for (int variant = 0; variant < 4; variant++) {
-            const int channels = variant / 2 ? 9 : 1;
+        for (int variant = 0; variant < 12; variant++) {
+            static const int step_reaches[] = {1, 2, 5};
+            const tiling_needs needs = {variant / 2 % 2 ? 2 : 4, depths[d],
+                                        depths[d] * step_reaches[variant / 4], 1584};
+            if (needs.reach > 8 * needs.columns)
+                continue;
             for (size_t i = 0; i < COUNT(sides) * COUNT(sides); i++)
-                check(sides[i % COUNT(sides)], sides[i / COUNT(sides)], variant % 2, channels, depths[d]);
-            check(FIELD_MAX_SIDE, 2, variant % 2, channels, depths[d]);
-            check(2, FIELD_MAX_SIDE, variant % 2, channels, depths[d]);
+                check(sides[i % COUNT(sides)], sides[i / COUNT(sides)], variant % 2, needs);
+            check(FIELD_MAX_SIDE, 2, variant % 2, needs);
+            check(2, FIELD_MAX_SIDE, variant % 2, needs);
         }
 }
 

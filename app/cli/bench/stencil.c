@@ -13,12 +13,14 @@ typedef struct {
 } stencil_case;
 
 static const stencil_case gpu_cases[] = {
-    {"heat", {8192, 8192}, false, 240},       {"heat", {8191, 8193}, false, 240},
-    {"heat", {8192, 8192}, true, 240},        {"gray-scott", {8192, 8192}, false, 120},
-    {"gray-scott", {8191, 8193}, false, 120}, {"gray-scott", {8192, 8192}, true, 120},
-    {"cavity", {4096, 4096}, false, 48},      {"heat", {512, 512}, false, 2400}};
+    {"heat", {8192, 8192}, false, 240},          {"heat", {8191, 8193}, false, 240},
+    {"heat", {8192, 8192}, true, 240},           {"gray-scott", {8192, 8192}, false, 120},
+    {"gray-scott", {8191, 8193}, false, 120},    {"gray-scott", {8192, 8192}, true, 120},
+    {"cahn-hilliard", {8192, 8192}, false, 120}, {"acoustic", {8192, 8192}, false, 48},
+    {"cavity", {4096, 4096}, false, 48},         {"heat", {512, 512}, false, 2400}};
 static const stencil_case cpu_cases[] = {{"heat", {2048, 2048}, false, 48},
                                          {"gray-scott", {2048, 2048}, false, 24},
+                                         {"cahn-hilliard", {2048, 2048}, false, 24},
                                          {"cavity", {512, 512}, false, 24}};
 static const stencil_case quick_cases[] = {{"heat", {301, 200}, true, 24}, {"cavity", {64, 64}, false, 24}};
 

@@ -4,9 +4,13 @@
 #ifndef FSC_ABI_H
 #define FSC_ABI_H
 
-#define FSC_MAX_CHANNELS 16
+#define FSC_MAX_CHANNELS 32
+#define FSC_MAX_INPUTS 16
+#define FSC_MAX_LETS 64
+#define FSC_MAX_REACH 4 /* of an AT */
+#define FSC_MAX_SPAN (2 * FSC_MAX_REACH + 1)
 #define FSC_MAX_PARAMS 32
-#define FSC_OUT_OF_REACH 0x7FC0A7A7U /* the NaN of a cell whose equation reached past its neighbours */
+#define FSC_OUT_OF_REACH 0x7FC0A7A7U /* the NaN of a cell whose equation went past its reach */
 
 #ifdef __CUDACC__
 #define FSC_INLINE static __device__ __forceinline__
@@ -27,23 +31,20 @@
 
 /* The depths that fused kernels are built for; a run of steps is made up of them. */
 #define FSC_DEPTHS(X) X(1) X(2) X(3) X(4) X(6) X(8) X(12)
-/* Columns that one lane owns, and the columns that a strip gives up on each side. */
-#define FSC_LANE_COLUMNS(channels) ((channels) <= 4 ? 4 : 2)
-#define FSC_HALO(depth, columns) (((depth) + (columns)-1) / (columns) * (columns))
-/* Each level keeps two rows in registers. Depths past this bound cannot fit, and are not compiled. */
-#define FSC_MAY_FIT(depth, channels)                                                                         \
-    ((depth) <= 2 || 2 * (depth) * (channels)*FSC_LANE_COLUMNS(channels) <= 112)
+/* The columns that a strip gives up on each side, where a pass reaches so far and a lane owns so many. */
+#define FSC_HALO(reach, columns) (((reach) + (columns)-1) / (columns) * (columns))
 
 /* One pass over the state, which is planar: in[channel * plane + y * pitch + x]. */
 typedef struct {
     const float *in;
     float *out;
+    const float *inputs, *stages; /* laid out alike; `stages` holds the LETs for all but the fused kernels */
     long long pitch, plane;
     long long step; /* steps done so far */
     int width, height;
     int clamp;
     unsigned seed;
-    int shown; /* the equation's SHOWs come first, then its channels */
+    int shown; /* a quantity or a block, as equation_info.h numbers them */
     float params[FSC_MAX_PARAMS];
 } fsc_pass;
 
@@ -108,21 +109,39 @@ typedef struct {
     int probe_x, probe_y;    /* a cell whose value is wanted; probe_x < 0 for none */
 } fsc_gather;
 
-/* An equation built for the CPU. The host supplies the threads and the boundary rows. */
+typedef enum { FSC_BY_SUM, FSC_BY_MEAN, FSC_BY_MIN, FSC_BY_MAX, FSC_BY_RMS, FSC_BY_PROBE } fsc_reduction;
+
+/* A measure cuts the rows into runs, and deals them out to `parts`, whose number hangs on the size alone. So
+ * its additions are always in the same order. A probe leaves its value, x and y instead. */
+#define FSC_RUN 1024
 typedef struct {
-    const float *row[3]; /* channel 0 of the rows above, at and below y */
+    double *partials;
+    fsc_reduction reduction;
+    int parts;
+} fsc_measuring;
+
+/* The first plane of some, at the rows from y - FSC_MAX_REACH on. Only those within reach are set. */
+typedef struct {
+    const float *row[FSC_MAX_SPAN];
     long long plane;
+} fsc_rows;
+
+/* The cells [first, first + count) of row y, which are written from out[0]. */
+typedef struct {
+    fsc_rows state, inputs, stages;
     float *out;
     long long out_plane;
     long long step;
-    int y, first, count; /* the cells [first, first + count) of row y, written from out[0] */
+    int y, first, count;
 } fsc_span;
 
+/* An equation built for the CPU. The host supplies the threads and the boundary rows. `init` writes the
+ * channels, or the input that the pass names; `show` writes the SHOW, LET or MEASURE that it names. */
+typedef void (*fsc_sweep)(const fsc_pass *, const fsc_span *);
 typedef struct {
-    void (*init)(const fsc_pass *, const fsc_span *);
-    void (*step)(const fsc_pass *, const fsc_span *);
-    void (*show)(const fsc_pass *, const fsc_span *);
+    fsc_sweep init, step, show;
     void (*brush)(const fsc_pass *, const fsc_stroke *);
+    void (*probe)(const fsc_pass *, double *results);
 } fsc_cpu_code;
 
 /* The first cell of bin `index`, when `cells` are shared among `bins`. */
@@ -189,6 +208,60 @@ FSC_INLINE int fsc_fold(int index, int size, int clamp)
         return index < 0 ? 0 : size - 1;
     index %= size;
     return index < 0 ? index + size : index;
+}
+
+FSC_INLINE int fsc_offset(int index, int offset, int size, int clamp)
+{
+    if (offset == 0)
+        return index;
+    return offset == 1 || offset == -1 ? fsc_neighbour(index + offset, size, clamp)
+                                       : fsc_fold(index + offset, size, clamp);
+}
+
+/* Aims a span at row y of the pass's own planes. */
+FSC_INLINE void fsc_aim(fsc_span *span, const fsc_pass *pass, int y, int reach)
+{
+    span->state.plane = span->inputs.plane = span->stages.plane = span->out_plane = pass->plane;
+    span->step = pass->step;
+    span->y = y;
+    FSC_UNROLL
+    for (int dy = -FSC_MAX_REACH; dy <= FSC_MAX_REACH; dy++)
+        if (dy >= -reach && dy <= reach) {
+            const long long start = fsc_offset(y, dy, pass->height, pass->clamp) * pass->pitch;
+            span->state.row[FSC_MAX_REACH + dy] = pass->in + start;
+            span->inputs.row[FSC_MAX_REACH + dy] = pass->inputs + start;
+            span->stages.row[FSC_MAX_REACH + dy] = pass->stages + start;
+        }
+}
+
+FSC_INLINE const float *fsc_plane_start(const fsc_pass *pass, int plane, int channels, int inputs)
+{
+    if (plane < channels)
+        return pass->in + plane * pass->plane;
+    plane -= channels;
+    return plane < inputs ? pass->inputs + plane * pass->plane
+                          : pass->stages + (plane - inputs) * pass->plane;
+}
+
+/* The total of no cells. */
+FSC_INLINE double fsc_empty_total(fsc_reduction reduction)
+{
+    const double beyond_floats = 1e300;
+    return reduction == FSC_BY_MIN ? beyond_floats : reduction == FSC_BY_MAX ? -beyond_floats : 0;
+}
+
+/* NaN stays, in a minimum or maximum too. */
+FSC_INLINE double fsc_join(fsc_reduction reduction, double total, double more)
+{
+    if (reduction != FSC_BY_MIN && reduction != FSC_BY_MAX)
+        return total + more;
+    // NOLINTNEXTLINE(misc-redundant-expression): true for NaN
+    return (reduction == FSC_BY_MIN ? more < total : more > total) || more != more ? more : total;
+}
+
+FSC_INLINE double fsc_add_cell(fsc_reduction reduction, double total, double value)
+{
+    return fsc_join(reduction, total, reduction == FSC_BY_RMS ? value * value : value);
 }
 
 #endif

@@ -1,18 +1,11 @@
 /* The equation's blocks as functions of one cell, then the engine for the compiler at hand. */
 #undef next
 
-/* Gives a block its scope. The three kinds of block draw different random numbers. */
-#define FSC_PASS_SCOPE(patch, call, at_step)                                                                 \
-    patch, call, x, y, pass->width, pass->height, at_step FSC_NAMED_VALUES((patch)->at[1][1], pass->params)
+#define FSC_CENTRE(patch) (patch)->at[FSC_REACH][FSC_REACH]
 
-FSC_INLINE fsc_cell fsc_load(const float *from, long long plane)
-{
-    fsc_cell cell;
-#define FSC_X(index, name) cell.name = from[(index)*plane];
-    FSC_EACH_CHANNEL(FSC_X)
-#undef FSC_X
-    return cell;
-}
+/* Gives a block its scope. */
+#define FSC_PASS_SCOPE(patch, call, at_step)                                                                 \
+    patch, call, x, y, pass->width, pass->height, at_step FSC_NAMED_VALUES(FSC_CENTRE(patch), pass->params)
 
 FSC_INLINE void fsc_store(float *to, long long plane, fsc_cell cell)
 {
@@ -21,65 +14,142 @@ FSC_INLINE void fsc_store(float *to, long long plane, fsc_cell cell)
 #undef FSC_X
 }
 
-/* Loads all of a neighbourhood; the compiler drops what the equation does not read. */
-FSC_INLINE void fsc_load_patch(fsc_patch *patch, const float *above, const float *level, const float *below,
-                               long long plane, int left, int x, int right)
+FSC_INLINE const float *fsc_row_of(const fsc_span *span, int plane, int dy)
 {
-    const float *const rows[3] = {above, level, below};
-    FSC_UNROLL
-    for (int j = 0; j < 3; j++) {
-        patch->at[j][0] = fsc_load(rows[j] + left, plane);
-        patch->at[j][1] = fsc_load(rows[j] + x, plane);
-        patch->at[j][2] = fsc_load(rows[j] + right, plane);
-    }
+    if (plane < FSC_CHANNELS)
+        return span->state.row[FSC_MAX_REACH + dy] + plane * span->state.plane;
+    if (plane < FSC_CHANNELS + FSC_INPUTS)
+        return span->inputs.row[FSC_MAX_REACH + dy] + (plane - FSC_CHANNELS) * span->inputs.plane;
+    return span->stages.row[FSC_MAX_REACH + dy] + (plane - FSC_CHANNELS - FSC_INPUTS) * span->stages.plane;
 }
+
+/* The centre is passed to every block by name, whatever that reads, so all of it needs a value. */
+FSC_INLINE void fsc_begin_patch(fsc_patch *patch)
+{
+    const fsc_cell zero = {0};
+    FSC_CENTRE(patch) = zero;
+}
+
+#define FSC_READS_COLUMN(columns, dx) ((columns) >> (FSC_MAX_REACH + (dx)) & 1)
+
+/* For a block's FSC_READS_ macro. A cell that is not near an `edge` needs no folding. */
+#define FSC_LOAD(index, name, dy, columns)                                                                   \
+    FSC_UNROLL                                                                                               \
+    for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                         \
+        if (FSC_READS_COLUMN(columns, dx))                                                                   \
+            patch.at[FSC_REACH + (dy)][FSC_REACH + dx].name =                                                \
+                fsc_row_of(span, index, dy)[edge ? fsc_offset(x, dx, pass->width, pass->clamp) : x + dx];
 
 FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
 {
     FSC_UNROLL
-    for (int i = 0; i < 9; i++)
-        patch->at[i / 3][i % 3] = cell;
+    for (int j = 0; j <= 2 * FSC_REACH; j++) {
+        FSC_UNROLL
+        for (int i = 0; i <= 2 * FSC_REACH; i++)
+            patch->at[j][i] = cell;
+    }
 }
 
 FSC_INLINE void fsc_check_cell(fsc_cell *cell, const fsc_call *call)
 {
 #define FSC_X(index, name) cell->name = fsc_checked_value(call, cell->name);
     FSC_EACH_CHANNEL(FSC_X)
+    FSC_EACH_INPUT(FSC_X)
 #undef FSC_X
 }
 
-FSC_INLINE fsc_cell fsc_init_cell(const fsc_pass *pass, int x, int y)
+/* Writes the channels, or the input that the pass names. Each kind of block draws other random numbers. */
+FSC_INLINE void fsc_init_cell(const fsc_pass *pass, const fsc_span *span, int x, bool edge, float *out)
 {
     fsc_cell cell = {0};
 #if FSC_HAS_INIT
+    const int y = span->y;
     fsc_patch patch;
     fsc_call call = {pass->seed, 1U << 30, false};
-    fsc_uniform_patch(&patch, cell);
+    fsc_begin_patch(&patch);
+    FSC_READS_OF_INIT(FSC_LOAD)
     fsc_user_init(&cell, FSC_PASS_SCOPE(&patch, &call, 0));
     fsc_check_cell(&cell, &call);
 #endif
-    return cell;
+#define FSC_X(index, name)                                                                                   \
+    if (pass->shown == FSC_SHOWS + (index)) {                                                                \
+        *out = cell.name;                                                                                    \
+        return;                                                                                              \
+    }
+    FSC_EACH_INPUT(FSC_X)
+#undef FSC_X
+    fsc_store(out, span->out_plane, cell);
 }
 
 FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, int x, int y, long long step)
 {
-    fsc_cell cell = patch->at[1][1];
+    fsc_cell cell = FSC_CENTRE(patch);
     fsc_call call = {pass->seed, 0, false};
     fsc_user_step(&cell, FSC_PASS_SCOPE(patch, &call, step));
     fsc_check_cell(&cell, &call);
     return cell;
 }
 
-FSC_INLINE float fsc_show_cell(const fsc_pass *pass, int shown, const fsc_patch *patch, int x, int y)
+FSC_INLINE void fsc_visit_step(const fsc_pass *pass, const fsc_span *span, int x, bool edge, float *out)
 {
-#define FSC_X(index, name)                                                                                   \
-    if (shown == (index)) {                                                                                  \
-        fsc_call call = {pass->seed, 2U << 30, false};                                                       \
-        return fsc_checked_value(&call, fsc_user_show_##name(FSC_PASS_SCOPE(patch, &call, pass->step)));     \
+    fsc_patch patch;
+    fsc_begin_patch(&patch);
+    FSC_READS_OF_STEP(FSC_LOAD)
+    fsc_store(out, span->out_plane, fsc_step_cell(pass, &patch, x, span->y, span->step));
+}
+
+/* For each block that returns a value: fsc_value_N of a patch, and fsc_visit_N, which loads one. */
+#define FSC_X(block, function, first_draw)                                                                   \
+    FSC_INLINE float fsc_value_##block(const fsc_pass *pass, const fsc_patch *patch, int x, int y,           \
+                                       long long step)                                                       \
+    {                                                                                                        \
+        fsc_call call = {pass->seed, first_draw, false};                                                     \
+        const float value = function(FSC_PASS_SCOPE(patch, &call, step));                                    \
+        return fsc_checked_value(&call, value);                                                              \
+    }                                                                                                        \
+    FSC_INLINE void fsc_visit_##block(const fsc_pass *pass, const fsc_span *span, int x, bool edge,          \
+                                      float *out)                                                            \
+    {                                                                                                        \
+        fsc_patch patch;                                                                                     \
+        fsc_begin_patch(&patch);                                                                             \
+        FSC_READS_##block(FSC_LOAD);                                                                         \
+        *out = fsc_value_##block(pass, &patch, x, span->y, span->step);                                      \
     }
+FSC_EACH_SHOW(FSC_X)
+FSC_EACH_LET(FSC_X)
+FSC_EACH_MEASURE(FSC_X)
+#undef FSC_X
+
+FSC_INLINE float fsc_quantity_at(const fsc_pass *pass, int quantity, int x, int y)
+{
+    if (quantity >= FSC_SHOWS)
+        return fsc_plane_start(pass, quantity - FSC_SHOWS, FSC_CHANNELS, FSC_INPUTS)[y * pass->pitch + x];
+    float value = 0;
+    fsc_span span;
+    fsc_aim(&span, pass, y, FSC_REACH);
+#define FSC_X(block, function, first_draw)                                                                   \
+    if (quantity == (block))                                                                                 \
+        fsc_visit_##block(pass, &span, x, true, &value);
     FSC_EACH_SHOW(FSC_X)
 #undef FSC_X
-    return 0;
+    return value;
+}
+
+/* Gives the value, x and y of the probe that the pass names. Outside the field it leaves the value alone. */
+FSC_INLINE void fsc_probe_cell(const fsc_pass *pass, double *results)
+{
+#define FSC_X(block, function, quantity)                                                                     \
+    if (pass->shown == (block)) {                                                                            \
+        const int x = 0, y = 0;                                                                              \
+        fsc_patch patch;                                                                                     \
+        fsc_call call = {pass->seed, 0, false};                                                              \
+        fsc_begin_patch(&patch);                                                                             \
+        function(results + 1, FSC_PASS_SCOPE(&patch, &call, pass->step));                                    \
+        if (results[1] >= 0 && results[1] < pass->width && results[2] >= 0 && results[2] < pass->height)     \
+            results[0] = fsc_quantity_at(pass, quantity, (int)results[1], (int)results[2]);                  \
+    }
+    FSC_EACH_PROBE(FSC_X)
+#undef FSC_X
 }
 
 /* Paints cell (i, j) of the stroke's box, in place. */
@@ -95,7 +165,12 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
     const int x = stroke->box.x + i, y = stroke->box.y + j;
     float *address = pass->out + y * pass->pitch + x;
 #if FSC_HAS_BRUSH
-    fsc_cell cell = fsc_load(address, pass->plane);
+    fsc_cell cell = {0};
+#define FSC_X(index, name)                                                                                   \
+    cell.name = fsc_plane_start(pass, index, FSC_CHANNELS, FSC_INPUTS)[y * pass->pitch + x];
+    FSC_EACH_CHANNEL(FSC_X)
+    FSC_EACH_INPUT(FSC_X)
+#undef FSC_X
     fsc_patch patch;
     fsc_call call = {pass->seed, 3U << 30, false};
     fsc_uniform_patch(&patch, cell);
@@ -103,7 +178,7 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
     fsc_check_cell(&cell, &call);
     fsc_store(address, pass->plane, cell);
 #else
-    if (pass->shown > FSC_SHOWS)
+    if (pass->shown > FSC_SHOWS && pass->shown < FSC_SHOWS + FSC_CHANNELS)
         address += (pass->shown - FSC_SHOWS) * pass->plane;
     *address += inside * inside * (stroke->ink - *address);
 #endif

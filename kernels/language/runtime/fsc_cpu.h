@@ -8,54 +8,53 @@
 #define FSC_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+/* It works on copies, which the compiler knows that no store can change. */
+#define FSC_SWEEP(name, visit)                                                                               \
+    static void name(const fsc_pass *given_pass, const fsc_span *given_span)                                 \
+    {                                                                                                        \
+        const fsc_pass pass = *given_pass;                                                                   \
+        const fsc_span span = *given_span;                                                                   \
+        const int end = span.first + span.count;                                                             \
+        const int inner = span.first > FSC_REACH ? span.first : FSC_REACH;                                   \
+        const int inner_end = end < pass.width - FSC_REACH ? end : pass.width - FSC_REACH;                   \
+        FSC_INDEPENDENT                                                                                      \
+        for (int x = inner; x < inner_end; x++)                                                              \
+            visit(&pass, &span, x, false, span.out + (x - span.first));                                      \
+        for (int x = span.first; x < end; x++) {                                                             \
+            x = x == inner && inner < inner_end ? inner_end : x;                                             \
+            if (x < end)                                                                                     \
+                visit(&pass, &span, x, true, span.out + (x - span.first));                                   \
+        }                                                                                                    \
+    }
+
 static void fsc_cpu_init(const fsc_pass *pass, const fsc_span *span)
 {
     for (int i = 0; i < span->count; i++)
-        fsc_store(span->out + i, span->out_plane, fsc_init_cell(pass, span->first + i, span->y));
+        fsc_init_cell(pass, span, span->first + i, true, span->out + i);
 }
 
-/* Steps one cell or, with `shown` of 0 or more, shows it. */
-FSC_INLINE void fsc_visit(const fsc_pass *pass, const fsc_span *span, int shown, int left, int x, int right)
-{
-    fsc_patch patch;
-    float *out = span->out + (x - span->first);
-    fsc_load_patch(&patch, span->row[0], span->row[1], span->row[2], span->plane, left, x, right);
-    if (shown < 0)
-        fsc_store(out, span->out_plane, fsc_step_cell(pass, &patch, x, span->y, span->step));
-    else
-        *out = fsc_show_cell(pass, shown, &patch, x, span->y);
-}
+FSC_SWEEP(fsc_cpu_step, fsc_visit_step)
 
-FSC_INLINE void fsc_sweep(const fsc_pass *given_pass, const fsc_span *given_span, int shown)
-{
-    /* Copies, which the compiler knows that no store can change. */
-    const fsc_pass pass = *given_pass;
-    const fsc_span span = *given_span;
-    const int end = span.first + span.count, last = pass.width - 1;
-    const int inner_end = end < last ? end : last;
-    FSC_INDEPENDENT
-    for (int x = span.first > 0 ? span.first : 1; x < inner_end; x++)
-        fsc_visit(&pass, &span, shown, x - 1, x, x + 1);
-    for (int side = 0; side < (last > 0 ? 2 : 1); side++) {
-        const int x = side * last;
-        if (x >= span.first && x < end)
-            fsc_visit(&pass, &span, shown, fsc_neighbour(x - 1, pass.width, pass.clamp), x,
-                      fsc_neighbour(x + 1, pass.width, pass.clamp));
-    }
-}
-
-static void fsc_cpu_step(const fsc_pass *pass, const fsc_span *span)
-{
-    fsc_sweep(pass, span, -1);
-}
+#define FSC_X(block, function, first_draw) FSC_SWEEP(fsc_sweep_##block, fsc_visit_##block)
+FSC_EACH_SHOW(FSC_X)
+FSC_EACH_LET(FSC_X)
+FSC_EACH_MEASURE(FSC_X)
+#undef FSC_X
 
 static void fsc_cpu_show(const fsc_pass *pass, const fsc_span *span)
 {
-#define FSC_X(index, name)                                                                                   \
-    if (pass->shown == (index))                                                                              \
-        fsc_sweep(pass, span, index);
+#define FSC_X(block, function, first_draw)                                                                   \
+    if (pass->shown == (block))                                                                              \
+        fsc_sweep_##block(pass, span);
     FSC_EACH_SHOW(FSC_X)
+    FSC_EACH_LET(FSC_X)
+    FSC_EACH_MEASURE(FSC_X)
 #undef FSC_X
+}
+
+static void fsc_cpu_probe(const fsc_pass *pass, double *results)
+{
+    fsc_probe_cell(pass, results);
 }
 
 static void fsc_cpu_brush(const fsc_pass *pass, const fsc_stroke *stroke)
@@ -84,6 +83,7 @@ __attribute__((visibility("hidden"), used)) void __stack_chk_fail(void)
 
 const fsc_cpu_code *FSC_CPU_ENTRY(void)
 {
-    static const fsc_cpu_code equation = {fsc_cpu_init, fsc_cpu_step, fsc_cpu_show, fsc_cpu_brush};
+    static const fsc_cpu_code equation = {fsc_cpu_init, fsc_cpu_step, fsc_cpu_show, fsc_cpu_brush,
+                                          fsc_cpu_probe};
     return &equation;
 }

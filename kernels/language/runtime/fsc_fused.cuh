@@ -1,18 +1,11 @@
 /* Several steps in one pass over memory, for any equation.
  *
- * One warp walks down a tile. Each lane owns a few columns, and keeps three rows of them in registers for
- * every time level; side neighbours come by shuffle. Each row that is loaded lets every level advance one
- * row, and the last level's row is stored. Tiles overlap by the depth on all sides, so warps never
- * communicate. The row loop is unrolled by three, which turns the rotation of rows into a renaming of
- * registers. What the equation does not read, such as diagonal neighbours or its position, the compiler
- * removes.
+ * One warp walks down a tile. Each lane owns a few columns, and keeps a few rows of them in registers for
+ * every time level and stage. Each row that is loaded lets every level advance one row, and the last level's
+ * row is stored. Tiles overlap on all sides by as far as the pass reaches, so warps never communicate. What
+ * the equation does not read, such as diagonal neighbours or its position, the compiler removes.
  */
-
-#define FSC_COLUMNS FSC_LANE_COLUMNS(FSC_CHANNELS)
-
-struct fsc_row {
-    fsc_cell cell[FSC_COLUMNS];
-};
+#include "fsc_stages.cuh"
 
 struct __align__(4 * FSC_COLUMNS) fsc_vector
 {
@@ -20,26 +13,48 @@ struct __align__(4 * FSC_COLUMNS) fsc_vector
 };
 
 /* EDGE is for tiles that meet a clamped edge, or wrap around out of alignment. */
-template <bool EDGE> FSC_INLINE fsc_row fsc_load_row(const fsc_pass &p, const int *xs, int y)
-{
-    const float *row = p.in + y * p.pitch;
-    fsc_row loaded;
-#define FSC_X(index, name)                                                                                   \
+#define FSC_LOAD_COLUMNS(start, name)                                                                        \
     {                                                                                                        \
         fsc_vector vector;                                                                                   \
         if (!EDGE)                                                                                           \
-            vector = *(const fsc_vector *)(row + (index)*p.plane + xs[0]);                                   \
+            vector = *(const fsc_vector *)((start) + xs[0]);                                                 \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
-            loaded.cell[c].name = EDGE ? row[(index)*p.plane + xs[c]] : vector.column[c];                    \
+            loaded.cell[c].name = EDGE ? (start)[xs[c]] : vector.column[c];                                  \
     }
+
+template <bool EDGE> FSC_INLINE fsc_row fsc_load_row(const fsc_pass &p, const int *xs, int y)
+{
+    const float *row = p.in + y * p.pitch;
+    fsc_row loaded = {};
+#define FSC_X(index, name) FSC_LOAD_COLUMNS(row + (index)*p.plane, name)
     FSC_EACH_CHANNEL(FSC_X)
 #undef FSC_X
     return loaded;
 }
 
+/* Gives a row the inputs that were loaded for it, and loads the next. Each level loads them again, from the
+ * cache, which takes fewer registers than handing them on. ys[0] is the row that will arrive next. */
+template <bool EDGE>
+FSC_INLINE void fsc_pass_inputs(const fsc_pass &p, fsc_row &row, fsc_row &loaded, const int *xs,
+                                const int *ys)
+{
+#define FSC_X(index, name)                                                                                   \
+    if constexpr (fsc_margins::name >= 0) {                                                                  \
+        const float *start =                                                                                 \
+            p.inputs + ((index)-FSC_CHANNELS) * p.plane + ys[FSC_STEP_REACH - fsc_margins::name] * p.pitch;  \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
+            row.cell[c].name = loaded.cell[c].name;                                                          \
+        FSC_LOAD_COLUMNS(start, name)                                                                        \
+    }
+    FSC_EACH_INPUT(FSC_X)
+#undef FSC_X
+}
+
 /* Rows are padded to whole vectors, so the last one may run past the width. */
-FSC_INLINE void fsc_store_row(float *to, long long plane, const fsc_row &row){
+FSC_INLINE void fsc_store_row(float *to, long long plane, const fsc_row &row)
+{
 #define FSC_X(index, name)                                                                                   \
     {                                                                                                        \
         fsc_vector vector;                                                                                   \
@@ -50,58 +65,6 @@ FSC_INLINE void fsc_store_row(float *to, long long plane, const fsc_row &row){
     }
     FSC_EACH_CHANNEL(FSC_X)
 #undef FSC_X
-}
-
-/* A lane's columns, with its neighbours' nearest ones on either side. */
-FSC_INLINE void fsc_widen(fsc_cell *wide, const fsc_row &row)
-{
-    FSC_UNROLL
-    for (int c = 0; c < FSC_COLUMNS; c++)
-        wide[c + 1] = row.cell[c];
-#define FSC_X(index, name)                                                                                   \
-    wide[0].name = __shfl_up_sync(0xFFFFFFFFU, row.cell[FSC_COLUMNS - 1].name, 1);                           \
-    wide[FSC_COLUMNS + 1].name = __shfl_down_sync(0xFFFFFFFFU, row.cell[0].name, 1);
-    FSC_EACH_CHANNEL(FSC_X)
-#undef FSC_X
-}
-
-FSC_INLINE fsc_cell fsc_choose(bool first, const fsc_cell &a, const fsc_cell &b)
-{
-    fsc_cell cell;
-#define FSC_X(index, name) cell.name = first ? a.name : b.name;
-    FSC_EACH_CHANNEL(FSC_X)
-#undef FSC_X
-    return cell;
-}
-
-template <bool EDGE>
-FSC_INLINE fsc_row fsc_step_row(const fsc_pass &p, const fsc_row &above, const fsc_row &level,
-                                const fsc_row &below, const int *xs, int y, long long step)
-{
-    const bool clamp = EDGE && p.clamp;
-    fsc_row top, bottom, stepped;
-    FSC_UNROLL
-    for (int c = 0; c < FSC_COLUMNS; c++) {
-        top.cell[c] = fsc_choose(clamp && y == 0, level.cell[c], above.cell[c]);
-        bottom.cell[c] = fsc_choose(clamp && y == p.height - 1, level.cell[c], below.cell[c]);
-    }
-    fsc_cell wide[3][FSC_COLUMNS + 2];
-    fsc_widen(wide[0], top);
-    fsc_widen(wide[1], level);
-    fsc_widen(wide[2], bottom);
-    FSC_UNROLL
-    for (int c = 0; c < FSC_COLUMNS; c++) {
-        fsc_patch patch;
-        FSC_UNROLL
-        for (int j = 0; j < 3; j++) {
-            /* Strips start on whole vectors, so only a lane's first column can be the left edge. */
-            patch.at[j][0] = fsc_choose(clamp && c == 0 && xs[c] == 0, wide[j][c + 1], wide[j][c]);
-            patch.at[j][1] = wide[j][c + 1];
-            patch.at[j][2] = fsc_choose(clamp && xs[c] == p.width - 1, wide[j][c + 1], wide[j][c + 2]);
-        }
-        stepped.cell[c] = fsc_step_cell(&p, &patch, xs[c], y, step);
-    }
-    return stepped;
 }
 
 /* Walks down the rows of the field, and on past its edges. */
@@ -120,10 +83,11 @@ template <bool EDGE> struct fsc_row_walk {
 /* Computes rows [y0, y0 + rows) of the strip whose columns, halo included, start at x0. */
 template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int rows)
 {
-    constexpr int halo_lanes = FSC_HALO(DEPTH, FSC_COLUMNS) / FSC_COLUMNS;
+    constexpr int reach = DEPTH * FSC_STEP_REACH, halo_lanes = FSC_HALO(reach, FSC_COLUMNS) / FSC_COLUMNS;
     /* Rows loaded before they are needed. Wide equations have enough in flight with one; edges need the
      * registers. */
     constexpr int lead = FSC_CHANNELS <= 2 && !EDGE ? 3 : 1;
+    constexpr int phases = EDGE || FSC_MOST_ROWS <= 3 || FSC_LETS > 4 ? 3 : FSC_MOST_ROWS <= 6 ? 6 : 9;
     const int lane = threadIdx.x, x = x0 + lane * FSC_COLUMNS;
     const bool stores = lane >= halo_lanes && lane < 32 - halo_lanes && x < p.width;
     int xs[FSC_COLUMNS];
@@ -131,29 +95,31 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
     for (int c = 0; c < FSC_COLUMNS; c++)
         xs[c] = EDGE || c == 0 ? fsc_fold(x + c, p.width, p.clamp) : xs[0] + c;
 
-    fsc_row_walk<EDGE> loading = {y0 - DEPTH, fsc_fold(y0 - DEPTH, p.height, p.clamp)}, arriving = loading;
-    fsc_row ahead[lead], window[DEPTH][3] = {};
-    int ys[DEPTH + 1] = {}; /* the row that has just arrived at each level */
+    fsc_row_walk<EDGE> loading = {y0 - reach, fsc_fold(y0 - reach, p.height, p.clamp)}, arriving = loading;
+    fsc_row ahead[lead], inputs[DEPTH] = {};
+    fsc_windows windows[DEPTH] = {};
+    int ys[reach + 2] = {arriving.y}; /* the row that arrives next, the one that just has, and those before */
     FSC_UNROLL
     for (int i = 0; i < lead; i++)
         ahead[i] = fsc_load_row<EDGE>(p, xs, loading.advance(p));
+    fsc_pass_inputs<EDGE>(p, ahead[0], inputs[0], xs, ys);
 
-    float *out = p.out + (y0 - 2LL * DEPTH) * p.pitch + x;
+    float *out = p.out + (y0 - 2LL * reach) * p.pitch + x;
 #pragma unroll 1
-    for (int done = -2 * DEPTH; done < rows; done += 3) {
+    for (int done = -2 * reach; done < rows; done += phases) {
         FSC_UNROLL
-        for (int phase = 0; phase < 3; phase++) {
+        for (int phase = 0; phase < phases; phase++) {
             fsc_row row = ahead[phase % lead];
             ahead[phase % lead] = fsc_load_row<EDGE>(p, xs, loading.advance(p));
             FSC_UNROLL
-            for (int t = DEPTH; t > 0; t--)
-                ys[t] = ys[t - 1];
-            ys[0] = arriving.advance(p);
+            for (int k = reach + 1; k > 1; k--)
+                ys[k] = ys[k - 1];
+            ys[1] = arriving.advance(p);
+            ys[0] = arriving.y;
             FSC_UNROLL
             for (int t = 0; t < DEPTH; t++) {
-                window[t][(phase + 2) % 3] = row;
-                row = fsc_step_row<EDGE>(p, window[t][phase], window[t][(phase + 1) % 3], row, xs, ys[t + 1],
-                                         p.step + t);
+                fsc_pass_inputs<EDGE>(p, row, inputs[t], xs, ys + t * FSC_STEP_REACH);
+                row = fsc_step_row<EDGE>(p, windows[t], row, xs, ys + 1 + t * FSC_STEP_REACH, p.step + t);
             }
             if (stores && (unsigned)(done + phase) < (unsigned)rows)
                 fsc_store_row(out, p.plane, row);
@@ -165,7 +131,7 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
 /* One warp to a block, which lets the compiler keep everything about the tile in uniform registers. */
 template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_tiling &tiling)
 {
-    constexpr int halo = FSC_HALO(DEPTH, FSC_COLUMNS);
+    constexpr int halo = FSC_HALO(DEPTH * FSC_STEP_REACH, FSC_COLUMNS);
     int tile = blockIdx.x;
     fsc_band band = tiling.bands[0];
     FSC_UNROLL
@@ -182,13 +148,14 @@ template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_tili
         fsc_march<DEPTH, false>(p, x0, y0, rows);
 }
 
-/* Twelve warps to a multiprocessor (168 registers each) hide latency better than eight with more registers.
- */
+/* Twelve warps to a multiprocessor (168 registers each) hide latency better than eight with more registers,
+ * unless a wide equation's windows would not fit. */
+#define FSC_WARPS(depth) (FSC_STEP_REACH > 1 && (depth)*FSC_LIVE_ROWS * FSC_COLUMNS > 96 ? 8 : 12)
 #define FSC_FUSED_KERNEL(depth)                                                                              \
-    extern "C" __global__ void __launch_bounds__(32, 12)                                                     \
+    extern "C" __global__ void __launch_bounds__(32, FSC_WARPS(depth))                                       \
         fsc_step_##depth(const fsc_pass p, const fsc_tiling tiling)                                          \
     {                                                                                                        \
-        if constexpr (FSC_MAY_FIT(depth, FSC_CHANNELS))                                                      \
+        if constexpr ((depth) <= FSC_DEEPEST)                                                                \
             fsc_fused<depth>(p, tiling);                                                                     \
     }
 FSC_DEPTHS(FSC_FUSED_KERNEL)

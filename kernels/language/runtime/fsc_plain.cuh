@@ -8,26 +8,22 @@
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; x < (columns) && y < (rows);                         \
          y += gridDim.y * blockDim.y)
 
-FSC_INLINE void fsc_patch_at(fsc_patch *patch, const fsc_pass &p, int x, int y)
-{
-    fsc_load_patch(patch, p.in + fsc_neighbour(y - 1, p.height, p.clamp) * p.pitch, p.in + y * p.pitch,
-                   p.in + fsc_neighbour(y + 1, p.height, p.clamp) * p.pitch, p.plane,
-                   fsc_neighbour(x - 1, p.width, p.clamp), x, fsc_neighbour(x + 1, p.width, p.clamp));
-}
+/* Writes into `out` with a function such as fsc_visit_step. */
+#define FSC_VISIT_ALL(visit)                                                                                 \
+    FSC_EACH_CELL (p.width, p.height) {                                                                      \
+        fsc_span span;                                                                                       \
+        fsc_aim(&span, &p, y, FSC_REACH);                                                                    \
+        visit(&p, &span, x, true, p.out + y * p.pitch + x);                                                  \
+    }
 
 extern "C" __global__ void fsc_init(const fsc_pass p)
 {
-    FSC_EACH_CELL (p.width, p.height)
-        fsc_store(p.out + y * p.pitch + x, p.plane, fsc_init_cell(&p, x, y));
+    FSC_VISIT_ALL(fsc_init_cell)
 }
 
 extern "C" __global__ void fsc_step_plain(const fsc_pass p)
 {
-    FSC_EACH_CELL (p.width, p.height) {
-        fsc_patch patch;
-        fsc_patch_at(&patch, p, x, y);
-        fsc_store(p.out + y * p.pitch + x, p.plane, fsc_step_cell(&p, &patch, x, y, p.step));
-    }
+    FSC_VISIT_ALL(fsc_visit_step)
 }
 
 extern "C" __global__ void fsc_brush(const fsc_pass p, const fsc_stroke stroke)
@@ -36,17 +32,16 @@ extern "C" __global__ void fsc_brush(const fsc_pass p, const fsc_stroke stroke)
         fsc_brush_cell(&p, &stroke, x, y);
 }
 
-/* SHOWN is one of the equation's SHOWs, or -1 for the channel that the pass names. */
+/* SHOWN is one of the equation's SHOWs, or -1 for the plane that the pass names. */
 template <int SHOWN> struct fsc_state_source {
     const fsc_pass &p;
 
     __device__ float value(int x, int y) const
     {
-        if (SHOWN < 0)
-            return __ldg(p.in + (FSC_CHANNELS > 1 ? (p.shown - FSC_SHOWS) * p.plane : 0) + y * p.pitch + x);
-        fsc_patch patch;
-        fsc_patch_at(&patch, p, x, y);
-        return fsc_show_cell(&p, SHOWN, &patch, x, y);
+        if (SHOWN >= 0)
+            return fsc_quantity_at(&p, SHOWN, x, y);
+        const int plane = FSC_CHANNELS + FSC_INPUTS + FSC_LETS > 1 ? p.shown - FSC_SHOWS : 0;
+        return __ldg(fsc_plane_start(&p, plane, FSC_CHANNELS, FSC_INPUTS) + y * p.pitch + x);
     }
 
     __device__ bool healthy(int x, int y) const
@@ -61,7 +56,7 @@ template <int SHOWN> struct fsc_state_source {
 
 extern "C" __global__ void fsc_gather_state(const fsc_pass p, const fsc_gather g)
 {
-#define FSC_X(index, name)                                                                                   \
+#define FSC_X(index, function, first_draw)                                                                   \
     if (p.shown == (index))                                                                                  \
         return fsc_gather_source(g, fsc_state_source<index>{p}, g.units);
     FSC_EACH_SHOW(FSC_X)
@@ -69,12 +64,52 @@ extern "C" __global__ void fsc_gather_state(const fsc_pass p, const fsc_gather g
     fsc_gather_source(g, fsc_state_source<-1>{p}, g.units);
 }
 
-/* One of the equation's SHOWs at full size, into the first plane of `out`. */
+/* A SHOW or a LET at full size, into the first plane of `out`. */
 extern "C" __global__ void fsc_show(const fsc_pass p)
 {
-    FSC_EACH_CELL (p.width, p.height) {
-        fsc_patch patch;
-        fsc_patch_at(&patch, p, x, y);
-        p.out[y * p.pitch + x] = fsc_show_cell(&p, p.shown, &patch, x, y);
+#define FSC_X(block, function, first_draw)                                                                   \
+    if (p.shown == (block)) {                                                                                \
+        FSC_VISIT_ALL(fsc_visit_##block)                                                                     \
     }
+    FSC_EACH_SHOW(FSC_X)
+    FSC_EACH_LET(FSC_X)
+#undef FSC_X
+}
+
+/* One warp for each part. */
+template <class Visit>
+FSC_INLINE void fsc_measure_part(const fsc_pass &p, const fsc_measuring &m, Visit visit)
+{
+    const int part = blockIdx.x * blockDim.y + threadIdx.y, runs = (p.width + FSC_RUN - 1) / FSC_RUN;
+    double total = fsc_empty_total(m.reduction);
+    if (part >= m.parts)
+        return;
+    for (long long run = part; run < (long long)runs * p.height; run += m.parts) {
+        const int first = (int)(run % runs) * FSC_RUN, end = min(first + FSC_RUN, p.width);
+        fsc_span span;
+        fsc_aim(&span, &p, (int)(run / runs), FSC_REACH);
+#pragma unroll 4
+        for (int x = first + threadIdx.x; x < end; x += 32) {
+            float value;
+            visit(&span, x, &value);
+            total = fsc_add_cell(m.reduction, total, value);
+        }
+    }
+    for (int reach = 16; reach > 0; reach /= 2)
+        total = fsc_join(m.reduction, total, __shfl_xor_sync(FSC_ALL_LANES, total, reach));
+    if (threadIdx.x == 0)
+        m.partials[part] = total;
+}
+
+/* A probe takes one thread. */
+extern "C" __global__ void fsc_measure(const fsc_pass p, const fsc_measuring m)
+{
+#define FSC_X(block, function, first_draw)                                                                   \
+    if (p.shown == (block))                                                                                  \
+        fsc_measure_part(p, m, [&](const fsc_span *span, int x, float *out) {                                \
+            fsc_visit_##block(&p, span, x, true, out);                                                       \
+        });
+    FSC_EACH_MEASURE(FSC_X)
+#undef FSC_X
+    fsc_probe_cell(&p, m.partials);
 }

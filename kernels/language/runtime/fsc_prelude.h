@@ -1,5 +1,5 @@
-/* The words that a field file is written in; docs/fields.md describes them. translate.c defines the FSC_
- * macros used here, and puts the file's text between this header and fsc_cell.h. */
+/* The words that a field file is written in; docs/fields.md describes them. heading.c defines the FSC_
+ * macros used here, and translate.c puts the file's text between this header and fsc_cell.h. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 /* Threading turns an equation's conditions into branches that cannot be vectorised. */
 #pragma GCC optimize("no-thread-jumps", "fp-contract=off", "no-math-errno", "no-trapping-math")
@@ -72,25 +72,28 @@ FSC_INLINE float fsc_max(float a, float b)
 #define fmax(a, b) fsc_max(a, b)
 #define fma(a, b, c) fmaf(a, b, c)
 
+#define FSC_X(index, name) float name;
 typedef struct {
-    float FSC_CHANNEL_NAMES;
+    FSC_EACH_PLANE(FSC_X)
 } fsc_cell;
+#undef FSC_X
 
+/* Only what the block reads is set. */
 typedef struct {
-    fsc_cell at[3][3];
+    fsc_cell at[2 * FSC_REACH + 1][2 * FSC_REACH + 1];
 } fsc_patch;
 
 typedef struct {
     unsigned seed, draws;
-    bool out_of_reach; /* an AT reached past the neighbours */
+    bool out_of_reach; /* an AT went past FSC_REACH */
 } fsc_call;
 
 /* An offset as an index into the patch. For a constant, all of this folds away. */
 FSC_INLINE int fsc_reach(fsc_call *call, long long offset)
 {
-    const bool within = offset >= -1 && offset <= 1;
+    const bool within = offset >= -FSC_REACH && offset <= FSC_REACH;
     call->out_of_reach |= !within;
-    return within ? (int)offset + 1 : 1;
+    return within ? (int)offset + FSC_REACH : FSC_REACH;
 }
 
 FSC_INLINE float fsc_checked_value(const fsc_call *call, float value)
@@ -139,8 +142,30 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
 #define SHOW(name) FSC_INLINE float fsc_user_show_##name(FSC_SCOPE)
 #define BRUSH FSC_INLINE void fsc_user_brush(fsc_cell *fsc_next, const float strength, FSC_SCOPE)
 
+/* A file that does not use these declarations may have its own meaning for their words. */
+#if FSC_INPUTS
+#define INPUT(...)
+#endif
+#if FSC_HAS_REACH
+#define REACH(...)
+#endif
+#if FSC_LETS
+#define LET(name) FSC_INLINE float fsc_user_let_##name(FSC_SCOPE)
+#endif
+#ifdef FSC_HAS_MEASURE
+#define MEASURE(name, reduction) FSC_INLINE float fsc_user_measure_##name(FSC_SCOPE)
+#endif
+#ifdef FSC_HAS_PROBE
+#define PROBE(name, quantity, column, row)                                                                   \
+    FSC_INLINE void fsc_user_probe_##name(double *fsc_place, FSC_SCOPE)                                      \
+    {                                                                                                        \
+        fsc_place[0] = (column);                                                                             \
+        fsc_place[1] = (row);                                                                                \
+    }
+#endif
+
 #define next (*fsc_next)
-/* The | refuses an offset that is no integer, and the & a LAP of anything but a channel. */
+/* The | refuses an offset that is no integer, and the & a LAP of anything but a name. */
 #define AT(dx, dy) (fsc_near->at[fsc_reach(fsc_this_call, (dy) | 0)][fsc_reach(fsc_this_call, (dx) | 0)])
 #define LAP(c)                                                                                               \
     ((void)&(AT(0, 0).c), fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c))

@@ -1,0 +1,169 @@
+/* Fused steps on the CPU. Each thread takes a band of rows through several steps at once, keeping a few rows
+ * of each step and stage between in rings that stay in its cache. */
+#include "engine.h"
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <xmmintrin.h>
+#define FLUSH_SUBNORMALS 0x8040U
+#else
+#define _mm_getcsr() 0U
+#define _mm_setcsr(state) (void)(state)
+#define FLUSH_SUBNORMALS 0U
+#endif
+
+#define CPU_MAX_DEPTH 8
+#define RING_BYTES (512 << 10)
+
+unsigned cpu_flush_subnormals(void)
+{
+    const unsigned before = _mm_getcsr();
+    _mm_setcsr(before | FLUSH_SUBNORMALS);
+    return before;
+}
+
+void cpu_restore_subnormals(unsigned before)
+{
+    _mm_setcsr(before);
+}
+
+static long long ring_plane(const field *f)
+{
+    return f->pass.pitch + 16;
+}
+
+static int ring_rows(const equation_info *info)
+{
+    return 2 * info->plan.step_reach + 1;
+}
+
+/* Of one thread. Each level has a ring for its LETs, and then each but the last has one for its channels. */
+static long long ring_floats(const field *f, const equation_info *info, int depth)
+{
+    return ring_plane(f) * ring_rows(info) * (depth * info->let_count + (depth - 1) * info->channel_count);
+}
+
+fsc_status cpu_bands_plan(field *f, const equation *e)
+{
+    const equation_info *info = &e->info;
+    /* Bands overlap by their reach, so thin ones would mostly repeat their neighbours' work. */
+    const int reaches = f->pass.height / f->threads / info->plan.step_reach;
+    int depth = CLAMP(reaches / 16, 1, CPU_MAX_DEPTH);
+    while (depth > 1 && ring_floats(f, info, depth) * (long long)sizeof(float) > RING_BYTES)
+        depth--;
+    if (info->let_count && reaches < 4)
+        depth = 0;
+    fsc_allocation rings = {0};
+    const size_t floats = depth ? (size_t)(ring_floats(f, info, depth) * f->threads) : 0;
+    if (floats)
+        TRY(fsc_alloc(f->device->io, &rings,
+                      &(fsc_alloc_desc){.label = "row rings", .bytes = floats * sizeof(float)}));
+    fsc_free(f->device->io, f->rings);
+    f->rings = rings;
+    f->depth = depth;
+    return FSC_OK;
+}
+
+typedef struct {
+    const field *field;
+    int index, depth;
+} band;
+
+/* Rows are numbered on past the edges here, so `row` may be negative. */
+static float *ring_slot(const band *b, int level, bool lets, int row)
+{
+    const field *f = b->field;
+    const equation_info *info = &f->equation->info;
+    const int rows = ring_rows(info), slot = (row % rows + rows) % rows;
+    const long long before = (long long)rows * level * (info->let_count + info->channel_count);
+    const long long within =
+        lets ? slot * info->let_count : rows * info->let_count + slot * info->channel_count;
+    return (float *)f->rings.pointer + ring_floats(f, info, f->depth) * b->index +
+           (before + within) * ring_plane(f);
+}
+
+static void aim_at_ring(const band *b, int level, bool lets, int row, fsc_rows *out)
+{
+    const fsc_pass *p = &b->field->pass;
+    const int reach = b->field->equation->info.plan.reach;
+    out->plane = ring_plane(b->field);
+    for (int dy = -reach; dy <= reach; dy++)
+        out->row[FSC_MAX_REACH + dy] =
+            ring_slot(b, level, lets, p->clamp ? fsc_fold(row + dy, p->height, 1) : row + dy);
+}
+
+/* Makes a row of a LET or, for -1, of the channels. */
+static void make_row(const band *b, fsc_pass *p, int level, int let, int row)
+{
+    const equation *e = b->field->equation;
+    fsc_span span;
+    fsc_aim(&span, p, fsc_fold(row, p->height, p->clamp), e->info.plan.reach);
+    span.first = 0;
+    span.count = p->width;
+    span.step += level;
+    span.out = p->out + span.y * p->pitch;
+    if (level > 0)
+        aim_at_ring(b, level - 1, false, row, &span.state);
+    if (e->info.let_count)
+        aim_at_ring(b, level, true, row, &span.stages);
+    if (let >= 0 || level + 1 < b->depth) {
+        span.out_plane = ring_plane(b->field);
+        span.out = ring_slot(b, level, let >= 0, row) + MAX(let, 0) * span.out_plane;
+    }
+    p->shown = e->info.show_count + equation_stored_count(&e->info) + let;
+    (let >= 0 ? e->cpu->show : e->cpu->step)(p, &span);
+    guard_note_progress();
+}
+
+static void step_band(const void *argument)
+{
+    const band *b = argument;
+    const equation_info *info = &b->field->equation->info;
+    const uint64_t needed = info->plan.needs[equation_step_block(info)];
+    fsc_pass p = b->field->pass;
+    const int top = (int)((long long)p.height * b->index / b->field->threads);
+    const int bottom = (int)((long long)p.height * (b->index + 1) / b->field->threads);
+    for (int last = top - 2 * b->depth * info->plan.step_reach; last < bottom; last++)
+        for (int level = 0; level < b->depth; level++)
+            for (int place = 0; place <= info->let_count; place++) {
+                const int let = place < info->let_count ? info->plan.order[place] : -1;
+                const int ahead =
+                    (b->depth - 1 - level) * info->plan.step_reach + (let >= 0 ? info->plan.margins[let] : 0);
+                const int row = last + ahead;
+                if ((let < 0 || needed >> let & 1) && row >= top - ahead &&
+                    (!p.clamp || (row >= 0 && row < p.height)))
+                    make_row(b, &p, level, let, row);
+            }
+}
+
+static bool run_band(const field *f, int index, int depth)
+{
+    const unsigned before = cpu_flush_subnormals();
+    const char *block = f->equation->info.let_count ? "STEP or a LET" : "STEP";
+    const bool survived = guard_run(f->guard, block, step_band, &(band){f, index, depth});
+    cpu_restore_subnormals(before);
+    return survived;
+}
+
+static bool run_bands(const field *f, int depth)
+{
+    /* Even a team of one can cost more to start than a small field takes to step. */
+    if (f->threads == 1)
+        return run_band(f, 0, depth);
+    int crashed = 0;
+#pragma omp parallel for num_threads(f->threads) reduction(+ : crashed)
+    for (int index = 0; index < f->threads; index++)
+        crashed += !run_band(f, index, depth);
+    return !crashed;
+}
+
+fsc_status cpu_bands_pass(field *f, long long most, int *done)
+{
+    *done = f->crash.stuck ? 1 : (int)MIN(most, f->depth);
+    if (run_bands(f, *done))
+        return FSC_OK;
+    if (*done == 1)
+        return FSC_ERROR_ARGUMENT;
+    /* Single steps get as near to the crash as can be. */
+    *done = 1;
+    return run_bands(f, 1) ? FSC_OK : FSC_ERROR_ARGUMENT;
+}

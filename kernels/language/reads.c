@@ -1,0 +1,332 @@
+#include "reads.h"
+
+#include "constant.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MOST_HELPERS 128
+#define ALL_INPUTS ((1ULL << FSC_MAX_INPUTS) - 1)
+
+/* A function of the user's, and the LETs that it takes from any CELL that it is given. */
+typedef struct {
+    const token *name, *body, *end;
+    uint64_t lets;
+} helper;
+
+typedef struct {
+    const field_text *file;
+    const outline *outline;
+    equation_info *info;
+    read_sets *sets;
+    helper helpers[MOST_HELPERS];
+    int helper_count;
+    uint64_t unlisted_lets; /* of the helpers that the list has no room for */
+
+    const block_heading *heading; /* the block at hand */
+    int block;
+    uint64_t loose_lets; /* which it may take from a whole cell */
+} finder;
+
+/* The offsets from `low` to `high`. */
+typedef struct {
+    int low, high;
+} offsets;
+
+static int plane_named(const equation_info *info, const token *t)
+{
+    for (int plane = 0; t->kind == TOKEN_WORD && plane < equation_plane_count(info); plane++)
+        if (token_is(t, equation_plane_name(info, plane)))
+            return plane;
+    return -1;
+}
+
+static bool is_member(const token *t)
+{
+    return token_among(t - 1, ". ->");
+}
+
+static bool is_call_of(const token *t, const char *name)
+{
+    return token_is(t, name) && token_is(t + 1, "(");
+}
+
+/* False unless that argument, 0 or 1, of the AT is a constant. */
+static bool constant_offset(const token *at, int argument, double *offset)
+{
+    const token *t = at + 2;
+    while (argument && t->kind != TOKEN_END && !token_among(t, ", )"))
+        t = token_after_brackets(t);
+    if (argument && !token_is(t++, ","))
+        return false;
+    return constant_integer(&t, offset) && token_is(t, argument ? ")" : ",");
+}
+
+static bool has_branches_before(const token *at, const token *start)
+{
+    while (at > start && !token_among(at, "if ? for while switch && ||") &&
+           !token_among(at, "INIT STEP SHOW LET MEASURE"))
+        at--;
+    return token_among(at, "if ? for while switch && ||");
+}
+
+static fsc_status find_reach(const finder *f, const token *code)
+{
+    int *reach = &f->info->plan.reach;
+    *reach = MAX(f->outline->declared_reach, 1);
+    for (const token *t = code; t->kind != TOKEN_END; t++)
+        for (int argument = 0; is_call_of(t, "AT") && argument < 2; argument++) {
+            double offset;
+            if (!constant_offset(t, argument, &offset))
+                continue;
+            if (fabs(offset) <= FSC_MAX_REACH)
+                *reach = MAX(*reach, (int)fabs(offset));
+            /* A number that a macro supplies may be in a branch that this very number rules out. */
+            else if (!(t->from_macro || t[2].from_macro || t[3].from_macro || t[4].from_macro ||
+                       t[5].from_macro) ||
+                     !has_branches_before(t, code))
+                return field_text_refuse(
+                    f->file, t->use_line,
+                    "AT reaches at most %d cells, not %g; a LET can carry a value further", FSC_MAX_REACH,
+                    offset);
+        }
+    return FSC_OK;
+}
+
+static offsets offsets_of(const finder *f, const token *at, int argument)
+{
+    const int reach = f->info->plan.reach;
+    double offset;
+    if (!constant_offset(at, argument, &offset))
+        return (offsets){-reach, reach};
+    return fabs(offset) > reach ? (offsets){0, 0} : (offsets){(int)offset, (int)offset};
+}
+
+static void add_read(const finder *f, int plane, offsets dx, offsets dy)
+{
+    for (int j = dy.low; j <= dy.high; j++)
+        for (int i = dx.low; i <= dx.high; i++)
+            f->sets->columns[f->block][plane][j + FSC_MAX_REACH] |= (uint16_t)(1U << (i + FSC_MAX_REACH));
+}
+
+static void add_cell(const finder *f, uint64_t lets, offsets dx, offsets dy)
+{
+    const int stored = equation_stored_count(f->info);
+    for (int plane = 0; plane < equation_plane_count(f->info); plane++)
+        if (plane < stored || lets >> (plane - stored) & 1)
+            add_read(f, plane, dx, dy);
+}
+
+/* The LETs that these tokens name as members, here or in a helper, other than straight after an AT. */
+static uint64_t loose_lets(const finder *f, const token *from, const token *end)
+{
+    uint64_t lets = f->unlisted_lets;
+    const token *after_at = NULL;
+    for (const token *t = from + 1; t < end; t++) {
+        const int let =
+            is_member(t) && t - 1 != after_at ? plane_named(f->info, t) - equation_stored_count(f->info) : -1;
+        lets |= let >= 0 ? 1ULL << let : 0;
+        if (is_call_of(t, "AT"))
+            after_at = token_after_brackets(t + 1);
+        for (int i = 0; t->kind == TOKEN_WORD && i < f->helper_count; i++)
+            lets |= token_same(t, f->helpers[i].name) ? f->helpers[i].lets : 0;
+    }
+    return lets;
+}
+
+static const token *body_of(const block_heading *h)
+{
+    const token *t = h->word;
+    while (t->kind != TOKEN_END && !token_is(t, "{"))
+        t++;
+    return t;
+}
+
+static void find_helpers(finder *f, const token *code)
+{
+    for (const token *t = code; t->kind != TOKEN_END; t = token_after_brackets(t)) {
+        const bool named =
+            t->kind == TOKEN_WORD && token_is(t + 1, "(") && !token_among(t, "SHOW LET MEASURE");
+        const token *body = named ? token_after_brackets(t + 1) : t;
+        if (!named || !token_is(body, "{"))
+            continue;
+        const helper found = {t, body, token_after_brackets(body)};
+        if (f->helper_count < MOST_HELPERS)
+            f->helpers[f->helper_count++] = found;
+        else
+            f->unlisted_lets = loose_lets(f, found.body, found.end);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (helper *h = f->helpers; h < f->helpers + f->helper_count; h++) {
+            const uint64_t lets = loose_lets(f, h->body, h->end);
+            grew = grew || lets != h->lets;
+            h->lets = lets;
+        }
+    }
+}
+
+static fsc_status read_plane(const finder *f, const token *name, offsets dx, offsets dy)
+{
+    const int plane = plane_named(f->info, name);
+    const bool is_let = plane >= equation_stored_count(f->info);
+    if (is_let && token_among(name - 1, "float double int CELL"))
+        return field_text_refuse(f->file, name->use_line, "'%.*s' is a LET; give this variable another name",
+                                 TOKEN_TEXT(name));
+    if (is_let && token_among(f->heading->word, "INIT BRUSH"))
+        return field_text_refuse(
+            f->file, name->use_line,
+            "%.*s cannot use the LET '%.*s', which is computed from the state; put what they "
+            "share in a HELPER",
+            TOKEN_TEXT(f->heading->word), TOKEN_TEXT(name));
+    if (plane >= 0)
+        add_read(f, plane, dx, dy);
+    return FSC_OK;
+}
+
+static fsc_status read_next(const finder *f, const token *next)
+{
+    equation_info *info = f->info;
+    const bool in_init = f->heading->kind == BLOCK_INIT;
+    if (!token_is(next + 1, ".")) {
+        info->set_by_init |= in_init ? ALL_INPUTS : 0;
+        add_cell(f, in_init ? 0 : f->loose_lets, (offsets){0}, (offsets){0});
+        return FSC_OK;
+    }
+    const int input = plane_named(info, next + 2) - info->channel_count;
+    if (input >= info->input_count)
+        return field_text_refuse(f->file, next->use_line,
+                                 "'%.*s' is a LET, which only its own block sets; `next` holds the channels",
+                                 TOKEN_TEXT(next + 2));
+    if (input >= 0 && !in_init)
+        return field_text_refuse(
+            f->file, next->use_line,
+            "'%.*s' is an INPUT, which only INIT may set; to change it, list it in CHANNELS",
+            TOKEN_TEXT(next + 2));
+    info->set_by_init |= input >= 0 ? 1ULL << input : 0;
+    return FSC_OK;
+}
+
+static fsc_status read_token(const finder *f, const token *t)
+{
+    const offsets here = {0, 0}, near = {-1, 1};
+    if (is_member(t))
+        return FSC_OK;
+    if (token_is(t, "next"))
+        return read_next(f, t);
+    if (is_call_of(t, "LAP")) {
+        TRY(read_plane(f, t + 2, near, here));
+        return read_plane(f, t + 2, here, near);
+    }
+    if (!is_call_of(t, "AT"))
+        return read_plane(f, t, here, here);
+    const token *after = token_after_brackets(t + 1);
+    if (token_is(after, "."))
+        return read_plane(f, after + 1, offsets_of(f, t, 0), offsets_of(f, t, 1));
+    add_cell(f, f->heading->kind == BLOCK_INIT ? 0 : f->loose_lets, offsets_of(f, t, 0), offsets_of(f, t, 1));
+    return FSC_OK;
+}
+
+static fsc_status check_place(const finder *f, const token *probe)
+{
+    for (const token *t = probe + 6, *end = token_after_brackets(probe + 1); t < end; t++)
+        if (token_among(t, "x y AT LAP RANDOM") || plane_named(f->info, t) >= 0)
+            return field_text_refuse(
+                f->file, t->use_line,
+                "a PROBE's place may use width, height, step and parameters, but not '%.*s'", TOKEN_TEXT(t));
+    return FSC_OK;
+}
+
+static int block_of(const equation_info *info, const block_heading *h)
+{
+    switch (h->kind) {
+    case BLOCK_SHOW:
+        return h->index;
+    case BLOCK_LET:
+        return info->show_count + equation_stored_count(info) + h->index;
+    case BLOCK_MEASURE:
+        return equation_quantity_count(info) + h->index;
+    case BLOCK_BRUSH: /* which is given its one cell whole; a channel's number is free to take its reads */
+        return info->show_count;
+    default:
+        return equation_step_block(info) + (h->kind == BLOCK_INIT);
+    }
+}
+
+static fsc_status read_block(finder *f, const block_heading *h, bool whole_box)
+{
+    if (token_is(h->word, "PROBE"))
+        return check_place(f, h->word);
+    const token *body = body_of(h), *end = token_after_brackets(body);
+    const offsets box = {-f->info->plan.reach, f->info->plan.reach};
+    f->heading = h;
+    f->block = block_of(f->info, h);
+    f->loose_lets = f->info->let_count ? loose_lets(f, body, end) : 0;
+    for (const token *t = body + 1; t < end; t++)
+        TRY(read_token(f, t));
+    if (whole_box)
+        add_cell(f, 0, box, box);
+    for (int channel = 0; h->kind == BLOCK_STEP && channel < f->info->channel_count; channel++)
+        add_read(f, channel, (offsets){0}, (offsets){0});
+    return FSC_OK;
+}
+
+static bool may_read(const finder *f, const macro_table *macros, const macro *m)
+{
+    for (const token *t = m->body; t < m->end; t++) {
+        const macro *inner = macros_find(macros, t);
+        const bool is_number = inner && inner->end == inner->body + 1 && inner->body->kind == TOKEN_NUMBER;
+        if (token_among(t, "AT LAP next . -> ##") || plane_named(f->info, t) >= 0 || (inner && !is_number))
+            return true;
+    }
+    /* An argument that this version drops may be read by another. */
+    for (const token *parameter = m->name + 1; parameter < m->body; parameter++) {
+        const token *use = m->body;
+        while (use < m->end && !token_same(use, parameter))
+            use++;
+        if (parameter->kind == TOKEN_WORD && use == m->end)
+            return true;
+    }
+    return false;
+}
+
+/* Of a macro whose #if hangs on the compiler, only the last version has been expanded here. */
+static const macro *find_unsure_reader(const finder *f, const macro_table *macros)
+{
+    for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
+        for (const macro *m = macros->buckets[bucket]; m; m = m->earlier)
+            if ((m->unsure || macros_find(macros, m->name)->unsure) && may_read(f, macros, m))
+                return m;
+    return NULL;
+}
+
+fsc_status find_reads(const field_text *file, const preprocessed *seen, const outline *o, equation_info *info,
+                      read_sets *out)
+{
+    finder f = {file, o, info, out};
+    TRY(find_reach(&f, seen->code.items));
+    const macro *unsure = find_unsure_reader(&f, &seen->macros);
+    if (unsure && info->let_count)
+        return field_text_refuse(
+            file, unsure->name->line,
+            "'%.*s' reads the field, and its #if hangs on the compiler, so the LETs cannot be "
+            "put in order; put that #if round the code instead",
+            TOKEN_TEXT(unsure->name));
+    if (info->let_count)
+        find_helpers(&f, seen->code.items);
+    /* A box of 3 x 3 costs nothing, since the compiler drops what is not read. */
+    const bool whole_box = unsure || (info->let_count == 0 && info->plan.reach == 1);
+    for (int i = 0; i < o->count; i++)
+        TRY(read_block(&f, &o->headings[i], whole_box));
+    return FSC_OK;
+}
+
+int reads_extent(const read_sets *r, int block, int plane)
+{
+    int extent = -1;
+    for (int j = 0; j < FSC_MAX_SPAN; j++)
+        for (int i = 0; i < FSC_MAX_SPAN; i++)
+            if (r->columns[block][plane][j] >> i & 1)
+                extent = MAX(extent, MAX(abs(i - FSC_MAX_REACH), abs(j - FSC_MAX_REACH)));
+    return extent;
+}

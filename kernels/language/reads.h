@@ -1,0 +1,20 @@
+/* Finds which cells of which planes each block reads. It may find too many, but never too few. */
+#ifndef FSC_READS_H
+#define FSC_READS_H
+
+#include "declarations.h"
+#include "preprocess.h"
+
+/* Bit dx + FSC_MAX_REACH of columns[block][plane][dy + FSC_MAX_REACH]. */
+typedef struct {
+    uint16_t columns[EQUATION_MAX_BLOCKS][EQUATION_MAX_PLANES][FSC_MAX_SPAN];
+} read_sets;
+
+/* `out` starts zeroed. It also sets the plan's `reach`, and `set_by_init`. */
+fsc_status find_reads(const field_text *file, const preprocessed *seen, const outline *o, equation_info *info,
+                      read_sets *out);
+
+int reads_extent(const read_sets *r, int block,
+                 int plane); /* the largest offset either way; -1 for no read */
+
+#endif

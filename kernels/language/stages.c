@@ -1,0 +1,167 @@
+#include "stages.h"
+
+/* Values that a lane can keep in registers from row to row. The second lets a wide rule have three steps a
+ * pass, with fewer warps, since with two it would wait for memory. */
+#define ROOM 112
+#define ROOM_WHEN_WIDE 160
+#define ROOM_FOR_TWO_STEPS 128
+#define MOST_HALO_LANES 8 /* on each side, of 32 */
+
+static int let_block(const equation_info *info, int let)
+{
+    return info->show_count + equation_stored_count(info) + let;
+}
+
+static uint64_t lets_read(const read_sets *reads, const equation_info *info, int block)
+{
+    uint64_t lets = 0;
+    for (int let = 0; let < info->let_count; let++)
+        lets |= (uint64_t)(reads_extent(reads, block, equation_stored_count(info) + let) >= 0) << let;
+    return lets;
+}
+
+static int first_of(uint64_t lets)
+{
+    int let = 0;
+    while (!(lets >> let & 1))
+        let++;
+    return let;
+}
+
+/* Each LET that is `waiting` uses another, so following them must come round. */
+static fsc_status refuse_cycle(const field_text *file, const equation_info *info, const uint64_t *uses,
+                               uint64_t waiting)
+{
+    int start = first_of(waiting);
+    for (uint64_t met = 0; !(met >> start & 1); start = first_of(uses[start] & waiting))
+        met |= 1ULL << start;
+    char chain[160] = "";
+    int let = start;
+    do {
+        const int used = first_of(uses[let] & waiting);
+        TEXT_ADD(chain, "%s%s uses %s", *chain ? ", " : "", info->lets[let],
+                 used == let ? "itself" : info->lets[used]);
+        let = used;
+    } while (let != start);
+    return field_text_refuse(file, info->let_lines[start],
+                             "the LETs make a cycle: %s. What the last step left belongs in a channel",
+                             chain);
+}
+
+static fsc_status put_in_order(const field_text *file, const read_sets *reads, equation_info *info)
+{
+    uint64_t uses[FSC_MAX_LETS], waiting = 0;
+    for (int let = 0; let < info->let_count; let++) {
+        uses[let] = lets_read(reads, info, let_block(info, let));
+        waiting |= 1ULL << let;
+    }
+    for (int place = 0; place < info->let_count; place++) {
+        int let = 0;
+        while (let < info->let_count && (!(waiting >> let & 1) || uses[let] & waiting))
+            let++;
+        if (let == info->let_count)
+            return refuse_cycle(file, info, uses, waiting);
+        info->plan.order[place] = let;
+        waiting &= ~(1ULL << let);
+    }
+    return FSC_OK;
+}
+
+static uint64_t lets_behind(const read_sets *reads, const equation_info *info, int block)
+{
+    const uint64_t direct = lets_read(reads, info, block);
+    uint64_t all = 0;
+    for (int let = 0; let < info->let_count; let++)
+        all |= direct >> let & 1 ? info->plan.needs[let_block(info, let)] : 0;
+    return all;
+}
+
+static void find_needs(const read_sets *reads, equation_info *info)
+{
+    uint64_t *needs = info->plan.needs;
+    const int quantities = equation_quantity_count(info);
+    for (int place = 0; place < info->let_count; place++) {
+        const int let = info->plan.order[place];
+        needs[let_block(info, let)] = 1ULL << let | lets_behind(reads, info, let_block(info, let));
+    }
+    for (int block = 0; block <= equation_step_block(info); block++)
+        if (block < info->show_count || block >= quantities)
+            needs[block] = lets_behind(reads, info, block);
+    for (int i = 0; i < info->measure_count; i++)
+        if (info->measures[i].reduction == FSC_BY_PROBE)
+            needs[quantities + i] = needs[info->measures[i].quantity];
+}
+
+/* The blocks of a step, from STEP back to its first stage. -1 for a LET that it does not need. */
+static int reader_at(const equation_info *info, const row_windows *w, int place, int *margin)
+{
+    const int step = equation_step_block(info);
+    *margin = 0;
+    if (place == 0)
+        return step;
+    const int let = info->plan.order[info->let_count - place];
+    *margin = w->margins[equation_stored_count(info) + let];
+    return info->plan.needs[step] >> let & 1 ? let_block(info, let) : -1;
+}
+
+static void find_margins(const read_sets *reads, equation_info *info, row_windows *w)
+{
+    equation_plan *plan = &info->plan;
+    plan->step_reach = 1;
+    for (int place = 0, margin; place <= info->let_count; place++) {
+        const int block = reader_at(info, w, place, &margin);
+        for (int plane = 0; block >= 0 && plane < equation_plane_count(info); plane++) {
+            const int extent = reads_extent(reads, block, plane);
+            w->margins[plane] = MAX(w->margins[plane], extent < 0 ? 0 : margin + extent);
+            plan->step_reach = MAX(plan->step_reach, w->margins[plane]);
+        }
+    }
+    for (int channel = 0; channel < info->channel_count; channel++) /* which all arrive together */
+        w->margins[channel] = plan->step_reach;
+    for (int let = 0; let < info->let_count; let++)
+        plan->margins[let] = w->margins[equation_stored_count(info) + let];
+}
+
+static void find_rows(const read_sets *reads, const equation_info *info, row_windows *w)
+{
+    for (int place = 0, margin; place <= info->let_count; place++) {
+        const int block = reader_at(info, w, place, &margin);
+        for (int plane = 0; block >= 0 && plane < equation_plane_count(info); plane++)
+            for (int dy = -FSC_MAX_REACH; dy <= FSC_MAX_REACH; dy++)
+                /* At a clamped edge, a read falls back toward the reader's own row. */
+                if (reads->columns[block][plane][dy + FSC_MAX_REACH])
+                    w->rows[plane] = MAX(w->rows[plane], w->margins[plane] - margin - MIN(dy, 0) + 1);
+    }
+    for (int plane = 0; plane < equation_plane_count(info); plane++) {
+        const bool loaded_ahead = plane >= info->channel_count && plane < equation_stored_count(info);
+        w->live_rows += MAX(w->rows[plane] - !loaded_ahead, 0);
+    }
+}
+
+static void choose_fusion(equation_info *info, const row_windows *w)
+{
+#define ENTRY(depth) depth,
+    static const int depths[] = {FSC_DEPTHS(ENTRY)};
+    equation_plan *plan = &info->plan;
+    const bool wide = plan->step_reach > 1;
+    plan->columns = info->channel_count <= 4 && w->live_rows <= 24 ? 4 : 2;
+    for (size_t i = 0; i < COUNT(depths); i++) {
+        const int depth = depths[i], room = wide && depth <= 3 ? ROOM_WHEN_WIDE
+                                            : depth <= 2       ? ROOM_FOR_TWO_STEPS
+                                                               : ROOM;
+        if (depth * w->live_rows * plan->columns <= room &&
+            depth * plan->step_reach <= MOST_HALO_LANES * plan->columns)
+            plan->deepest = depth;
+    }
+}
+
+fsc_status plan_stages(const field_text *file, const read_sets *reads, equation_info *info, row_windows *out)
+{
+    *out = (row_windows){.live_rows = 0};
+    TRY(put_in_order(file, reads, info));
+    find_needs(reads, info);
+    find_margins(reads, info, out);
+    find_rows(reads, info, out);
+    choose_fusion(info, out);
+    return FSC_OK;
+}
