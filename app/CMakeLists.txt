@@ -16,7 +16,7 @@ else()
   set(system_graphics canvas_egl.c canvas_x11.c x11_guard.c)
 endif()
 fsc_folder(render
-  SOURCES canvas.c footprint.c indices.c overlay.c renderer.c renderer_gl.c stall_watch.c truetype.c window_input.c
+  SOURCES canvas.c footprint.c indices.c overlay.c pixels.c renderer.c renderer_gl.c stall_watch.c truetype.c window_input.c
           ${system_graphics}
   SHARES d3d9_device.h indices.h input_event.h overlay.h renderer.h stall_watch.h
   USES share assets

@@ -39,7 +39,7 @@ WILD_WRITE_PATHS = [
 ]
 ENGINES = ["cpu", GPU]
 PATHS = ["cpu", "double", "double-staged", GPU, pytest.param("gpu-staged", marks=pytest.mark.gpu)]
-FIELDS = ["ripple", "heat", "wave", "gray-scott", "cavity", "cylinder"]
+FIELDS = ["ripple", "heat", "wave", "gray-scott", "cavity", "cylinder", "cahn-hilliard", "acoustic"]
 CUDA_FAULTS = ["divergent-barrier", "illegal-address", "bad-launch", "kernel-timeout", "unordered-stream"]
 FAULTS = """register-every-frame buffer-overrun draw-while-mapped context-destroyed-first double-release
     wrong-thread stale-state divergent-barrier illegal-address bad-launch kernel-timeout double-map
@@ -155,6 +155,15 @@ def frame(*arguments, **keywords):
 def saved(array, name="input.npy"):
     np.save(name, array)
     return name
+
+
+def written(text, name="my.field"):
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+def read_series(name="series.csv"):
+    return np.atleast_1d(np.genfromtxt(name, delimiter=",", names=True))
 
 
 def count_colour(pixels, colour):

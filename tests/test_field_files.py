@@ -19,15 +19,11 @@ from harness import (
     saved,
     shown,
     state,
+    written,
 )
 
 EVERYTHING = ROOT / "tests" / "fields" / "everything.field"
 MINIMAL = "CHANNELS(u)\nSTEP {\n    next.u = u + 1;\n}\n"
-
-
-def written(text, name="my.field"):
-    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return name
 
 
 @pytest.mark.parametrize("path", ENGINES)

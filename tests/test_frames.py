@@ -26,6 +26,8 @@ from PIL import Image
 GOLDEN = ROOT / "tests" / "golden"
 VIEWS = ["surface", "flat", "wire", "points"]
 STEPS = {"ripple": 9, "heat": 5, "wave": 25, "gray-scott": 500, "cavity": 400, "cylinder": 500}
+STEPS |= {"cahn-hilliard": 3000, "acoustic": 130}
+SETTINGS = {"acoustic": ["--set", "sponge=4", "--set", "period=12"]}
 pytestmark = pytest.mark.portable
 
 
@@ -49,7 +51,7 @@ def golden_frame(name, view, *more, **keywords):
         "--relief",
         0.15,
     ]
-    return frame(name, *options, *more, resolution="240x160", **keywords)
+    return frame(name, *options, *SETTINGS.get(name, []), *more, resolution="240x160", **keywords)
 
 
 def check_golden(request, actual, name):

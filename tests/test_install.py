@@ -73,6 +73,9 @@ def test_building_with_pkg_config(prefix):
     assert read_png("frame.png").std() > 10
     Path("style.c").write_text(THREE_CALLS)
     output("cc", "-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-c", "style.c", flags[0])
+    for compiler in (["cc", "-std=c99"], ["c++", "-std=c++11", "-xc++"]):
+        Path("field.c").write_text("#include <fieldscope/field.h>\n")
+        output(*compiler, "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-c", "field.c", flags[0])
     output("pkg-config", "--exists", "fieldscope-interop", PKG_CONFIG_PATH=str(folder / "pkgconfig"))
 
 
@@ -157,4 +160,4 @@ def test_pip(route):
     output(sys.executable, "-c", script, PYTHONPATH="site")
     assert read_png("f.png").std() > 10
     assert Path("site/fieldscope/py.typed").exists()
-    assert "gray-scott" in output("site/bin/fieldscope", "list", "fields")
+    assert "gray-scott" in output("site/bin/fieldscope", "list", "fields", PYTHONPATH="site")

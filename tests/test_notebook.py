@@ -138,8 +138,11 @@ def test_a_view_is_live_during_a_loop_and_after_it(subshells):
 
         if subshells != "disabled":
             wait_for(is_coloured, "a key while the cell runs")
+        else:
+            cell.get_by_text("Input waits until the cell ends").wait_for()
         Path("stop").touch()
         wait_for(is_coloured, "the key")
+        cell.get_by_role("status").wait_for(state="hidden")
         for _ in range(3):
             page.keyboard.press("c")
         wait_for(lambda: shows(canvas_pixels(canvas), NOISE), "the loop's last array")
@@ -201,3 +204,11 @@ def test_without_anywidget_the_extra_is_named():
     assert "fieldscope[notebook]" in outputs(0)[0]["evalue"]
     assert shows(stills(1)[0], NOISE)
     assert "fieldscope[notebook]" in json.dumps(outputs(1))
+
+
+def test_an_interrupted_hold_leaves_its_picture():
+    interrupt = "import signal, threading; threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start()"
+    write_notebook(f"{OPEN}view = fieldscope.View(**options)\n{interrupt}\nview.hold(noise)")
+    execute()
+    assert outputs(0)[-1]["ename"] == "KeyboardInterrupt"
+    assert shows(stills(0)[0], NOISE)

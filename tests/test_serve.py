@@ -29,6 +29,7 @@ from harness import (
     saved,
     state,
     transfer_of,
+    written,
 )
 from PIL import Image
 from serving import URL, Served, Watcher, decode, get, still
@@ -387,3 +388,65 @@ def test_a_c_host():
         assert len({contents for _, _, contents in watcher.take_for(4)}) > 2
         watcher.say(f"key {ord('q')}")
         assert run.process.wait(60) == 0
+
+
+COUNTING = """
+import fieldscope, numpy, pathlib, time
+with fieldscope.View(serve=True, view="flat", hud=False, colormap="grey", range=(0, 1)) as view:
+    while not pathlib.Path("stop").exists():
+        view.show(numpy.random.rand(8, 8) / 2)
+    view.show(numpy.ones((8, 8)))
+"""
+
+
+@pytest.mark.parametrize("host", ["program", "python"])
+def test_a_run_that_ends_sends_its_last_picture_and_says_so(host):
+    if host == "python" and SANITIZED:
+        pytest.skip("Python cannot load a sanitized library")
+    written("CHANNELS(u)\nSTEP { next.u = step == 399 ? 1 : RANDOM() / 2; }")
+    options = [
+        "my.field",
+        "--size",
+        "8x8",
+        "--no-hud",
+        "--view",
+        "flat",
+        "--colormap",
+        "grey",
+        "--range",
+        "0:1",
+    ]
+    program = [sys.executable, "-c", COUNTING] if host == "python" else None
+    with Served(*options, "--until", "step>=400", program=program, PYTHONPATH=ROOT / "python") as served:
+        watcher, last = Watcher(served.url), None
+        watcher.say("size 64 64 100")
+        while (message := watcher.take())[0] != "X":
+            watcher.say(f"ack {message[1]}")
+            last = decode(message[2]) if message[0] == "J" else last
+            Path("stop").touch()
+        assert last.min() > 250
+
+
+def test_a_quick_stroke_is_painted_from_its_start():
+    import websocket
+
+    options = [
+        "--size",
+        "64x48",
+        "--no-hud",
+        "--view",
+        "flat",
+        "--steps-per-frame",
+        0,
+        "--dump-field",
+        "end.npy",
+    ]
+    with Served(written("CHANNELS(u)\nSTEP {}"), *options, "--resolution", "64x48") as served:
+        watcher = Watcher(served.url)
+        watcher.at_rest()
+        lines = ["move 5 20", "press 1 1", "move 58 20", "release"]
+        frames = (websocket.ABNF.create_frame(line, websocket.ABNF.OPCODE_TEXT).format() for line in lines)
+        watcher.socket.sock.sendall(b"".join(frames))
+        watcher.at_rest()
+        served.stop()
+    assert np.load("end.npy")[0, 20, 5:59].all()

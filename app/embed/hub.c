@@ -65,6 +65,7 @@ static void publish(embedded *e)
         e->state.live = e->state.served || !e->display.settings.headless;
         e->state.unwanted = e->state.served && !e->every_frame && !stream_wants_frame(e->remote.stream);
         e->state.keep_after = e->remote.keep_after;
+        e->state.input_at = e->remote.input_at;
         e->state.show_seconds = e->remote.show_seconds;
         e->state.closed = viewer_closed(e->viewer);
         e->state.lost = canvas_loss(&e->display.canvas) != NULL;
@@ -102,7 +103,8 @@ static void answer_watchers(embedded *e)
         activate(e);
         remote_publish(&e->remote, v, e->title);
     }
-    stream_take_input(e->remote.stream, v);
+    if (stream_take_input(e->remote.stream, v))
+        e->remote.input_at = os_seconds();
     take(&hub.lock);
     const remote_scene scene = {e->title, e->subtitle, e->notes & NOTE_SKIPPED, e->notes & NOTE_ACTIVE};
     e->notes &= ~(unsigned)NOTE_ACTIVE;
@@ -211,10 +213,13 @@ static void close_job(embedded *e, void *unused)
 {
     (void)unused;
     take(&hub.lock);
+    const remote_scene last = {e->title, e->subtitle, e->notes & NOTE_SKIPPED};
     hub.windows -= e->id && !e->display.settings.headless;
     handles_remove(&hub.views, e->id);
     give_back(&hub.lock);
     e->silent = e->unreachable; /* what cannot be released then is no mistake of the host's */
+    if (e->viewer && e->remote.server && !e->unreachable && stream_is_watched(e->remote.stream))
+        remote_redraw(&e->remote, e->viewer, &last);
     hub.streams -= e->remote.stream != NULL;
     remote_close(&e->remote);
     viewer_close(e->viewer);

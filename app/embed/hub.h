@@ -14,9 +14,9 @@ enum {
 
 /* What a caller's thread may know of a view without waiting for the hub. */
 typedef struct {
-    bool live;                       /* a window, or served: somebody may be looking */
-    bool served, unwanted;           /* no watcher has room for a frame */
-    double keep_after, show_seconds; /* see remote.h */
+    bool live;                                 /* a window, or served: somebody may be looking */
+    bool served, unwanted;                     /* no watcher has room for a frame */
+    double keep_after, show_seconds, input_at; /* see remote.h */
     bool closed;
     bool lost; /* its window is */
     unsigned notes;

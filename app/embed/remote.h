@@ -12,6 +12,7 @@ typedef struct {
     bool fetched;         /* for remote_publish */
     double shown_at;      /* when the last show that was not skipped ended */
     double show_seconds;  /* from one of the host's shows to the next, GPU work included */
+    double input_at;      /* when a watcher last did something */
     bool said_stale;      /* the last frame says that a show was skipped */
     double waiting_since; /* for a show to answer the watchers; 0 if they want nothing */
     double keep_after;    /* the time from which a show that nobody wants is kept for later watchers */

@@ -9,6 +9,8 @@
 /* What the functions that are not told a size may read. It stays as it is when the struct grows. */
 #define FIRST_ARRAY_SIZE (offsetof(fsc_array, stream) + sizeof(void *))
 
+#define GESTURE_SECONDS 0.25
+
 typedef enum { STAY_NEVER, STAY_WHILE_PAUSED, STAY_UNTIL_CLOSED } stay_kind;
 
 typedef struct {
@@ -128,7 +130,9 @@ static bool pacer_wants_frame(const view_state *state)
     /* A host queues its GPU work far ahead of the clock, and a frame must wait for all of it. */
     const double queued_until = state->pacer.ended_at + (double)(state->skips + 1) * state->show_seconds;
     const double now = state->skips ? MAX(os_seconds(), queued_until) : os_seconds();
-    return pacer_decide(&state->pacer, true, state->needs_data, now) >= PACE_REDRAW;
+    /* So while more input is likely, it is kept from getting far ahead. */
+    const bool in_use = state->served && os_seconds() < state->input_at + GESTURE_SECONDS;
+    return pacer_decide(&state->pacer, true, state->needs_data || in_use, now) >= PACE_REDRAW;
 }
 
 /* A pause must hold the caller, and a failure must not be hidden by a call that returns at once. */

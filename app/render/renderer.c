@@ -1,7 +1,6 @@
 #include "renderer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const renderer_api *renderer_find(fsc_graphics graphics)
 {
@@ -32,17 +31,4 @@ void renderer_close(renderer *r)
     if (r)
         r->api->close(r);
     free(r);
-}
-
-void renderer_copy_row(uint8_t *to, int channels, const uint8_t *rgba, size_t width)
-{
-    if (channels == 4) {
-        memcpy(to, rgba, 4 * width);
-        return;
-    }
-    /* Each pixel but the last is stored whole, and the next one covers its alpha. */
-#pragma GCC unroll 8
-    for (size_t x = 0; x < width - 1; x++)
-        memcpy(to + 3 * x, rgba + 4 * x, 4);
-    memcpy(to + 3 * (width - 1), rgba + 4 * (width - 1), 3);
 }

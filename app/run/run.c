@@ -225,8 +225,11 @@ static void write_outputs(run *r)
     const bool restarting = r->controls.wants_restart;
     failure why;
     progress_clear();
-    if (r->server && !j->lost && (*o->frames || *o->vertices))
+    const bool watched = r->server && !j->lost && stream_is_watched(r->watchers);
+    if (watched || (r->server && !j->lost && (*o->frames || *o->vertices)))
         journal_fail(j, loop_redraw_for_file(&r->loop), NULL);
+    if (watched)
+        stream_publish(r->watchers, r->viewer, subject_name(r->subject));
     if (!j->lost && *o->report && subject_simulation(r->subject))
         r->measured = simulation_measure(subject_simulation(r->subject)) == FSC_OK;
     if (!j->lost)

@@ -78,7 +78,7 @@ static encoded *serve(watcher *w, sender *d, bool at_rest)
     w->lagging = watcher_in_flight(w) >= MOST_IN_FLIGHT;
     if (w->done || w->lagging)
         return NULL;
-    if (was_lagging && is_new && os_seconds() > d->taken_at + FRESH_SECONDS) {
+    if (was_lagging && is_new && !w->stream->ending && os_seconds() > d->taken_at + FRESH_SECONDS) {
         watcher_ask_for_frame(w);
         return NULL;
     }

@@ -166,6 +166,8 @@ void server_close(server *s)
 {
     if (!s)
         return;
+    if (s->thread)
+        stream_finish(s->site.stream);
     s->stopping = true;
     if (s->thread)
         wake(s);

@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+#define LAST_FRAME_SECONDS 0.6
+#define LAST_WORD_SECONDS 0.2
+#define LOOK_SECONDS 0.005
+
 fsc_status stream_open(stream **out, bool resizes, stream_alert alert, failure *why)
 {
     TRY(encode_check(why));
@@ -50,15 +54,57 @@ void stream_wait(stream *s, double seconds)
     os_unlock(&s->lock);
 }
 
-void stream_take_input(stream *s, viewer *v)
+static bool is_behind(const stream *s, const watcher *w)
+{
+    return s->ended ? w->outbox != NULL : !w->done && (w->considered < s->frames || watcher_in_flight(w) > 0);
+}
+
+static void wait_for_watchers(stream *s, double seconds)
+{
+    const double deadline = os_seconds() + seconds;
+    for (const watcher *w = s->watchers; w && os_seconds() < deadline;) {
+        if (is_behind(s, w)) {
+            os_wait_for(&s->changed, &s->lock, LOOK_SECONDS);
+            w = s->watchers; /* any of which may have left */
+        } else {
+            w = w->next;
+        }
+    }
+}
+
+void stream_finish(stream *s)
 {
     os_lock(&s->lock);
-    for (size_t i = 0; i < s->event_count; i++)
+    s->ending = true;
+    wait_for_watchers(s, LAST_FRAME_SECONDS);
+    watchers_end(s);
+    wait_for_watchers(s, LAST_WORD_SECONDS);
+    os_unlock(&s->lock);
+}
+
+bool stream_take_input(stream *s, viewer *v)
+{
+    bool by_user = false;
+    os_lock(&s->lock);
+    for (size_t i = 0; i < s->event_count; i++) {
         viewer_handle(v, &s->events[i]);
+        by_user = by_user || s->events[i].kind != INPUT_EXPOSE;
+    }
     s->event_count = 0;
     if (viewer_closed(v))
         watchers_end(s);
     os_unlock(&s->lock);
+    return by_user;
+}
+
+bool stream_is_watched(stream *s)
+{
+    bool watched = false;
+    os_lock(&s->lock);
+    for (const watcher *w = s->watchers; w; w = w->next)
+        watched = watched || !w->done;
+    os_unlock(&s->lock);
+    return watched;
 }
 
 /* One frame may be drawn while the last is being encoded. */

@@ -24,8 +24,11 @@ typedef struct {
  * size. */
 fsc_status stream_open(stream **out, bool resizes, stream_alert alert, failure *why);
 void stream_close(stream *s); /* accepts NULL. Watchers that remain are told, and must still leave */
-void stream_wait(stream *s, double seconds); /* or until there is an alert */
-void stream_take_input(stream *s, viewer *v);
+/* Lets the last frame reach the watchers, and then the news that it is the last. It waits under a second. */
+void stream_finish(stream *s);
+void stream_wait(stream *s, double seconds);  /* or until there is an alert */
+bool stream_take_input(stream *s, viewer *v); /* true if somebody did something */
+bool stream_is_watched(stream *s);
 bool stream_wants_frame(stream *s);
 /* Reads the last draw back, for when a frame is wanted. A failure has been reported. */
 fsc_status stream_publish(stream *s, viewer *v, const char *title);

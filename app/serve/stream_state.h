@@ -38,8 +38,9 @@ struct stream {
     picture waiting; /* for the sender to swap out */
     uint64_t frames; /* that have been published */
     char title[256];
-    bool alerted, ended; /* no more frames will come */
-    bool released;       /* by the viewer, so that the last watcher frees it */
+    bool alerted;
+    bool ending, ended; /* no more frames will come; watchers have been told */
+    bool released;      /* by the viewer, so that the last watcher frees it */
 };
 
 /* With the lock held. */

@@ -128,6 +128,8 @@ static void hold_button(viewer *v, pointer_button button, bool shift)
     p->held = button;
     p->painting = v->can_paint && button == BUTTON_LEFT && (v->brush || shift);
     p->began_painting |= p->painting;
+    if (p->painting)
+        memcpy(p->pressed_at, p->pixel, sizeof p->pixel);
 }
 
 static void resize(viewer *v, const int size[2], float scale)
@@ -185,6 +187,12 @@ bool viewer_take_stroke(viewer *v, brush_stroke *out)
     const bool wanted =
         (p->painting || p->began_painting) && v->can_paint && p->inside && pane_vertex_count(v->pane) > 0;
     field_place place;
+    /* The pointer may have come a long way since the press, where frames are slow. */
+    if (wanted && p->began_painting) {
+        p->continues = pane_locate(v->pane, p->pressed_at, &place) == FSC_OK && place.on_field;
+        if (p->continues)
+            memcpy(p->stroke_end, place.cell, sizeof p->stroke_end);
+    }
     p->began_painting = false;
     if (!wanted || pane_locate(v->pane, p->pixel, &place) != FSC_OK || !place.on_field) {
         p->continues = false;

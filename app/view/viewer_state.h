@@ -10,7 +10,8 @@ typedef struct {
     pointer_button held;
     bool painting;
     bool began_painting; /* since the last stroke was taken: a click can be over within one frame */
-    bool continues;      /* the next stroke starts at `stroke_end` */
+    double pressed_at[2];
+    bool continues; /* the next stroke starts at `stroke_end` */
     double stroke_end[2];
     field_place place; /* in the last frame */
 } pointer_state;

@@ -92,18 +92,23 @@ function showView(box, host) {
   const notice = document.createElement("div");
   notice.setAttribute("role", "status");
   notice.style.cssText =
-    "position:absolute;left:0;right:0;top:40%;padding:1em;text-align:center;font:16px sans-serif;" +
-    "color:#fff;background:#8a2b2bee;pointer-events:none";
+    "position:absolute;left:0;right:0;text-align:center;font:16px sans-serif;color:#fff;pointer-events:none";
   box.style.position = "relative";
   box.style.background = "#101218";
   box.append(canvas, notice);
   const context = canvas.getContext("2d", { alpha: false });
 
-  // A picture that is no longer live is dimmed, too.
-  function setNotice(text) {
+  // A picture that may be out of date is dimmed. A mere remark leaves it in view.
+  function setNotice(text, isRemark = false) {
     notice.textContent = text;
     notice.hidden = !text;
-    canvas.style.opacity = text ? 0.4 : 1;
+    Object.assign(
+      notice.style,
+      isRemark
+        ? { top: "auto", bottom: 0, padding: "0.4em", background: "#3a4152" }
+        : { top: "40%", bottom: "auto", padding: "1em", background: "#8a2b2bee" },
+    );
+    canvas.style.opacity = text && !isRemark ? 0.4 : 1;
   }
 
   async function draw(parts, type) {
@@ -120,11 +125,11 @@ function showView(box, host) {
 
   let parts = [];
   let closed = false;
-  async function take(message) {
+  async function take(message, remark) {
     const kind = String.fromCharCode(message.getUint8(0));
     const contents = new Uint8Array(message.buffer, message.byteOffset + 8, message.byteLength - 8);
     closed = kind === "X";
-    setNotice(closed ? "This view is closed." : "");
+    setNotice(closed ? "This view is closed." : remark, true);
     if (kind === "T") {
       const title = new TextDecoder().decode(contents);
       canvas.setAttribute("aria-label", title);
@@ -161,8 +166,8 @@ function showView(box, host) {
     sendSize,
     isClosed: () => closed,
     setNotice,
-    receive(message) {
-      turn = turn.then(() => take(message));
+    receive(message, remark = "") {
+      turn = turn.then(() => take(message, remark));
     },
     remove() {
       observer.disconnect();

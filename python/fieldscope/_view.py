@@ -274,6 +274,8 @@ class View:
         layout, _owner = _arrays.describe(array)
         with self._turn:
             self._skipped = None
+            if self._output:  # for the still picture, which is all that an interrupt leaves
+                self._draw_again(array)
         handle, results, done = self._handle, [], threading.Event()
 
         def wait() -> None:
@@ -315,8 +317,9 @@ class View:
     def close(self) -> None:
         """Tears the view down in order. Closing twice does nothing."""
         output, self._output = self._output, None
-        if output and self._finalizer.alive:
+        if (output or self._served) and self._finalizer.alive:
             self._refresh()
+        if output and self._finalizer.alive:
             output.update_still()
             output.close()
         self._skipped = self._last = None

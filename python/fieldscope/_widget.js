@@ -1,6 +1,8 @@
 // The notebook's end of a link. The library's view.js comes before it.
 /* global showView */
 
+const DEAF = "Input waits until the cell ends, unless comms go over subshells (Settings Editor, Kernels).";
+
 function render({ model, el }) {
   const [width, height] = model.get("size");
   const box = document.createElement("div");
@@ -16,7 +18,12 @@ function render({ model, el }) {
 
   const send = (text) => model.send(text);
   const view = showView(box, { send, takesWheel: () => document.activeElement === view.canvas, onTitle() {} });
-  const receive = (unused, buffers) => view.receive(buffers[0]);
+  let hasTried = false;
+  for (const name of ["pointerdown", "keydown"]) view.canvas.addEventListener(name, () => (hasTried = true));
+  function receive({ deaf }, buffers) {
+    hasTried = hasTried && deaf;
+    view.receive(buffers[0], hasTried ? DEAF : "");
+  }
   model.on("msg:custom", receive);
   send("hello");
   // Until the subshell has started, JupyterLab queues messages behind the running cell.

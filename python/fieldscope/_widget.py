@@ -62,10 +62,11 @@ class Widget(anywidget.AnyWidget):
         while True:
             address = library.fsc_link_receive(self._link, _BLIND_SECONDS, size)
             message = c.string_at(address, size.value) if address else b""
+            deaf = self._is_busy() and not self._hears_while_busy
             if message:
-                self.send({}, [message])
+                self.send({"deaf": deaf}, [message])
                 last, heard_at = int.from_bytes(message[4:8], "little"), time.monotonic()
-            elif self._is_busy() and not self._hears_while_busy:
+            elif deaf:
                 self.say(f"ack {last}")
             elif time.monotonic() > heard_at + _REST_SECONDS:
                 self._on_rest()

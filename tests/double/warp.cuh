@@ -2,6 +2,7 @@
  * DOUBLE_KERNELS. Each lane of a warp is a fibre, and a shuffle passes the turn on. */
 #include <algorithm>
 #include <cmath>
+#include <csetjmp>
 #include <cstring>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -26,18 +27,24 @@ static dim3 threadIdx, blockIdx, blockDim, gridDim;
 namespace warp
 {
 const int LANES = 32;
-static ucontext_t launcher, fibres[LANES];
+static jmp_buf launcher, fibres[LANES]; /* swapcontext would make a system call for each turn */
 static bool finished[LANES];
 static int lane;
 static unsigned shuffles[LANES];
 static unsigned long long offered[2][LANES];
+
+static void pass_turn(jmp_buf from, jmp_buf to)
+{
+    if (!_setjmp(from))
+        _longjmp(to, 1);
+}
 
 /* Every lane has offered its value by the time that this one has its turn again. */
 template <class T> T exchange(T value, int from)
 {
     const unsigned turn = shuffles[lane]++ % 2;
     memcpy(&offered[turn][lane], &value, sizeof value);
-    swapcontext(&fibres[lane], &launcher);
+    pass_turn(fibres[lane], launcher);
     if (from >= 0 && from < LANES)
         memcpy(&value, &offered[turn][from], sizeof value);
     return value;
@@ -78,27 +85,36 @@ template <class Second> void call(const fsc_pass &p, const void *argument)
 
 static void run_lane()
 {
-    kernel(pass, second);
-    finished[lane] = true;
+    for (;;) {
+        finished[lane] = true;
+        pass_turn(fibres[lane], launcher);
+        kernel(pass, second);
+    }
+}
+
+__attribute__((constructor)) static void start_fibres()
+{
+    static char stacks[LANES][1 << 20];
+    for (lane = 0; lane < LANES; lane++) {
+        ucontext_t start;
+        getcontext(&start);
+        start.uc_stack = {stacks[lane], 0, sizeof stacks[lane]};
+        makecontext(&start, run_lane, 0);
+        if (!_setjmp(launcher))
+            setcontext(&start);
+    }
 }
 
 static void run_warp(unsigned first_thread)
 {
-    static char stacks[LANES][1 << 20];
     const int lanes = min<int>(LANES, blockDim.x * blockDim.y - first_thread);
-    for (lane = 0; lane < lanes; lane++) {
-        getcontext(&fibres[lane]);
-        fibres[lane].uc_stack = {stacks[lane], 0, sizeof stacks[lane]};
-        fibres[lane].uc_link = &launcher;
-        makecontext(&fibres[lane], run_lane, 0);
-        finished[lane] = false;
-        shuffles[lane] = 0;
-    }
+    std::fill_n(finished, lanes, false);
+    std::fill_n(shuffles, lanes, 0);
     while (!std::all_of(finished, finished + lanes, [](bool done) { return done; }))
         for (lane = 0; lane < lanes; lane++) {
             threadIdx = {(first_thread + lane) % blockDim.x, (first_thread + lane) / blockDim.x};
             if (!finished[lane])
-                swapcontext(&launcher, &fibres[lane]);
+                pass_turn(launcher, fibres[lane]);
         }
 }
 
