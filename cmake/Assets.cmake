@@ -58,7 +58,8 @@ set(FSC_EQUATION_FLAGS -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(FSC_CPU_LEVELS baseline avx2 avx512)
   set(FSC_EQUATION_FLAGS_avx2 -mavx2 -mfma)
-  set(FSC_EQUATION_FLAGS_avx512 -mavx512f -mfma -mprefer-vector-width=512)
+  # Without VL, GCC moves single floats in whole vectors, and the SSE code that runs next pays for it.
+  set(FSC_EQUATION_FLAGS_avx512 -mavx512f -mavx512vl -mfma -mprefer-vector-width=512)
   if(MINGW) # whose stack is not aligned for wide vectors
     list(APPEND FSC_EQUATION_FLAGS -Wa,-muse-unaligned-vector-move)
   endif()

@@ -66,7 +66,7 @@ if(FSC_HAS_CUDA AND NOT WIN32 AND EXISTS ${FSC_CUDA_ROOT}/include/cudaGL.h)
   target_link_libraries(prototypes PRIVATE fsc_cuda)
 endif()
 
-set(quick_tests "tracker|tiling|simulation|pacer|interop.*|structure|events|frames|checkpoints|released|command_line|data|field_files|python")
+set(quick_tests "tracker|tiling|field|simulation|pacer|interop.*|structure|events|frames|checkpoints|released|command_line|data|field_files|python")
 
 # A test that needs a GPU exits with 77 where there is none, and CTest lists it as skipped.
 function(fsc_test name environment)
@@ -97,6 +97,10 @@ fsc_unit_test(tiling engine)
 fsc_unit_test(simulation sim)
 fsc_unit_test(pacer view)
 fsc_unit_test(ticks view)
+add_executable(field-test unit/field_test.c)
+target_link_libraries(field-test PRIVATE fieldscope::fieldscope PkgConfig::cmocka)
+fsc_test(field "" field-test)
+fsc_test(field.double ${with_double} field-test)
 
 set(apis gl)
 if(WIN32)

@@ -1,4 +1,4 @@
-"""LET, REACH, MEASURE, PROBE and constant expressions: what they accept, and their mistakes in plain words."""
+"""LET, REACH, MEASURE, PROBE and constant expressions: what they accept, and their mistakes."""
 
 import numpy as np
 import pytest
@@ -35,6 +35,12 @@ STEP = "STEP { next.u = u; }"
         (["PROBE(a, u, x, 0)"], 2, "but not 'x'"),
         (["PROBE(a, u, widht / 2, 0)"], 2, "widht"),
         (["PARAM(a, 1)", "PARAM(b, 2 * a)"], 3, "'a' is not a plain, finite number; PARAM takes constants"),
+        (["PARAM(a, 10^-3)"], 2, "'^' cannot be used here"),
+        (
+            ["MEASURE(m, sum) { return u; }", "SHOW(s) { return u / m; }"],
+            3,
+            "'m' is a measure of the whole field",
+        ),
         (["PARAM(a, 1 / 0)"], 2, "1 / 0 is not a finite number"),
         (["PARAM(a, 2 *)"], 2, "missing"),
         (["DEFAULT(boundary, wall)"], 2, "periodic"),
@@ -71,6 +77,9 @@ def test_a_file_may_suggest_its_boundary():
 def test_a_computed_offset_needs_its_reach_declared(path):
     text = "CHANNELS(u)\nINIT { next.u = x; }\nSTEP { next.u = AT(x % 4, 0).u; }\n"
     assert "declare REACH(n)" in run(written(text), "--size", "8x8", status=4, path=path).err
+    hidden = "CHANNELS(u)\nLET(a) { return AT(x % 4, 0).u; }\nLET(b) { return fmax(AT(0, 1).a, 0); }\n"
+    written(hidden + "STEP { next.u = fmax(b, 0); }")
+    assert "declare REACH(n)" in run("my.field", "--size", "8x64", status=4, path=path).err
     u = state(written(text + "REACH(3)"), "--size", "8x8", steps=1, path=path)
     assert u[0, 0].tolist() == [0, 2, 4, 6, 4, 6, 0, 2]
 

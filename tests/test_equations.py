@@ -98,7 +98,7 @@ def test_shallow_water_keeps_its_volume_and_a_lake_stays_at_rest(path):
     ground = np.random.default_rng(2).integers(0, 9, (40, 50)).astype(np.int16)
     h, u, v = state(source, "--init", f"terrain={saved(ground)}", "--set", "surge=0", steps=300, path=path)
     assert np.array_equal(h, np.maximum(6 - ground, 0))
-    assert not u.any() and not v.any()
+    assert not np.any([u, v])
 
 
 @pytest.mark.parametrize("path", ENGINES)

@@ -195,7 +195,7 @@ def test_a_view_shows_a_field(compute):
         ({"source": "missing.field"}, "cannot read the field file"),
         ({"source": "my.field"}, "my.field:2: error: the input 'a' has no values: give it an array"),
         ({"size": (0, 4)}, "positive width and height"),
-        ({"size": (45, 67), "init": {"u": START}}, "is it transposed"),
+        ({"size": (45, 67), "init": {"u": START}}, "may be transposed"),
         ({"init": {"v": START}}, "no channel or input 'v'"),
         ({"params": {"alpa": 1}}, "no parameter 'alpa'; it has alpha"),
         ({"params": {"alpha": 100}}, "takes alpha from"),
@@ -221,6 +221,8 @@ def test_bad_calls_leave_it_usable_and_a_closed_one_refuses():
         field["u"] = START[1:]
     with pytest.raises(ValueError, match="needs the field's shape"):
         field.reset({"u": START.T})
+    with pytest.raises(AttributeError):
+        field.params.gain = 2
     with pytest.raises(ValueError, match="steps must be"):
         field.step(-1)
     with pytest.raises(ValueError, match="will not be replaced"):
@@ -235,6 +237,8 @@ def test_bad_calls_leave_it_usable_and_a_closed_one_refuses():
 def test_a_files_warnings_become_pythons():
     with pytest.warns(RuntimeWarning, match="my.field:2: warning"):
         Field(written("CHANNELS(u)\nSTEP { next.u = x / width; }"), compute="cpu").close()
+    with pytest.warns(RuntimeWarning, match="input.npy has detail that float32 cannot hold"):
+        Field("heat", init={"u": saved(1e-50 * START.astype(float))}, compute="cpu").close()
 
 
 def test_threads_take_turns():
@@ -304,7 +308,7 @@ def test_pytorch_shares_memory_both_ways():
     start = torch.rand(300, 257, device="cuda", dtype=torch.float64).T.requires_grad_()
     with Field(written(ADDING), init={"u": start}) as field:
         u = torch.from_dlpack(field["u"])
-        assert u.is_cuda and u.data_ptr() == field["u"].__cuda_array_interface__["data"][0]
+        assert u.data_ptr() == field["u"].__cuda_array_interface__["data"][0]
         assert torch.equal(u, start.float())
         with torch.cuda.stream(torch.cuda.Stream()):
             torch.cuda._sleep(200_000_000)
@@ -315,7 +319,8 @@ def test_pytorch_shares_memory_both_ways():
         field.step()
         last = torch.as_tensor(field["u"], device="cuda")
     gc.collect()
-    assert (u == 5).all() and (last == 10).all()
+    assert (u == 5).all()
+    assert (last == 10).all()
     with pytest.raises(fieldscope.BadArgumentError, match="computes on the CPU"):
         Field("heat", init={"u": start}, compute="cpu")
 

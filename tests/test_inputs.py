@@ -33,6 +33,23 @@ def test_init_sees_what_is_given_and_leaves_it_alone(path):
     assert np.array_equal(shown("my.field", *given(), "--show", "slope", path=path), slope)
 
 
+@pytest.mark.parametrize("path", ENGINES)
+def test_next_holds_what_is_given_whatever_init_writes(path):
+    init = "next.ground = 1; next.water = 5; next.before = next.water - next.ground;"
+    written(f"CHANNELS(water, before)\nINPUT(ground)\nINIT {{ {init} }}\nSTEP {{}}")
+    assert np.array_equal(state("my.field", *given(), path=path), [WATER, WATER - GROUND])
+    assert state("my.field", "--size", "1x1", path=path).ravel().tolist() == [5, 4]
+
+
+@pytest.mark.parametrize("path", ENGINES)
+def test_gaps_in_an_input_are_told(path):
+    holed = saved(np.where(GROUND == 7, np.nan, GROUND))
+    result = run(
+        written(LAKE), *given()[2:], "--init", f"ground={holed}", "--steps-per-frame", 0, status=0, path=path
+    )
+    assert_one_message(result, "my.field:2: warning: the input 'ground'", f"in {(GROUND == 7).sum()} cells")
+
+
 def test_reading_a_channel_in_init_is_warned_of_only_if_it_is_not_given():
     assert "warning" not in run(written(LAKE), *given()).err
     assert "my.field:6: warning: in INIT, 'water' is always 0" in run("my.field", *given()[:2]).err
@@ -95,6 +112,10 @@ def test_a_checkpoint_holds_the_inputs_and_a_reset_keeps_them(path):
     other = ["--resume", "run.npz", "--init"]
     assert np.array_equal(
         state("my.field", *other, "ground=water.npy", steps=1, path=path)[0], 2 * WATER + 2 * GROUND
+    )
+    assert (
+        "run.npz.1.bak"
+        in run("my.field", *other, "ground=water.npy", "--checkpoint", "run.npz", path=path).err
     )
     assert "only inputs" in run("my.field", *other, "water=water.npy", status=2, path=path).err
 

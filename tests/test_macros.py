@@ -13,6 +13,7 @@ IO, BUFFER, STREAM = ("fsc_interop *", "io"), ("fsc_buffer", "buffer"), ("void *
 ONE, BATCH, POINTERS = ("size_t", "1"), ("const fsc_buffer *", "&buffer"), ("void **", "&pointer")
 IMAGE, MIXED = ("fsc_image", "image"), ("const fsc_batch *", "&empty")
 SHOWING = [("fsc_view *", "view"), ("const fsc_array *", "&array")]
+FIELD, NAME = ("fsc_field *", "NULL"), ("const char *", '"u"')
 MISUSE = "FSC_ERROR_MISUSE"
 
 # Each macro's result, and the type and value of its arguments. No buffer is registered, and no view is open.
@@ -58,11 +59,16 @@ CALLS = {
     "fsc_view_show": ("false", SHOWING),
     "fsc_view_offer": ("false", SHOWING),
     "fsc_view_hold": ("false", SHOWING),
+    "fsc_field_open": ("NULL", [("const fsc_field_desc *", "NULL")]),
+    "fsc_field_query": (MISUSE, [FIELD, ("fsc_field_info *", "NULL")]),
+    "fsc_field_reset": (MISUSE, [FIELD, ("const fsc_start *", "NULL"), ONE]),
+    "fsc_field_write": (MISUSE, [FIELD, NAME, ("const fsc_array *", "&array")]),
+    "fsc_field_borrow": ("NULL", [FIELD, NAME, ("fsc_array *", "&array")]),
 }
 HELPERS = {"FSC_QUOTE", "FSC_QUOTE_VALUE", "FSC_RUNTIME_ERROR", "FSC_AROUND_LAUNCH"}
 
 PROGRAM = """
-#include <fieldscope/view.h>
+#include <fieldscope/field.h>
 #include <stdio.h>
 
 static fsc_interop *io;

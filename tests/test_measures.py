@@ -147,6 +147,40 @@ def test_a_resumed_run_goes_on_with_its_series_and_loses_no_row():
     assert (kept.read_text(), kept.name in result.err) == (whole, True)
 
 
+def test_only_a_rerun_replaces_a_series():
+    def backups():
+        return [path.read_text() for path in sorted(Path().glob("series.csv.*.bak"))]
+
+    series = [written(HALVING), "--series", written("name,age\nx,5\n", "series.csv")]
+    run(*series)
+    run(*series, "--frames", 3, "--checkpoint", "run.npz")
+    assert backups() == ["name,age\nx,5\n"]
+    texts = [Path("series.csv").read_text()]
+    run(
+        *series,
+        "--frames",
+        4,
+        "--set",
+        "factor=2",
+        "--checkpoint",
+        written(Path("run.npz").read_bytes(), "other.npz"),
+    )
+    texts.append(Path("series.csv").read_text())
+    run(*series, "--resume", "run.npz")  # whose step is there, from another run
+    assert backups()[1:] == texts
+    assert read_series()["step"].tolist() == [3, 4]
+
+
+def test_a_series_can_go_to_a_pipe():
+    assert run(written(HALVING), "--series", "-").out == "step,level\n0,1\n1,0.5\n"
+
+
+def test_until_gives_up_on_a_measure_that_stays_nan_and_tells_when_frames_run_out():
+    result = run(written(HALVING.replace("return u", "return sqrt(-1 - u)")), "--until", "level<1", status=4)
+    assert "'level' has been NaN for 100 frames" in result.err
+    assert "before --until was met" in run("my.field", "--until", "level<1", "--frames", 2).err
+
+
 def test_a_killed_run_leaves_whole_rows():
     options = [
         written(HALVING),

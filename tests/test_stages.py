@@ -8,7 +8,7 @@ import pytest
 from harness import BUILD, ENGINES, GPU, ROOT, call, doctor
 from rules import Rule
 
-# Channels, inputs, LETs, the reach of an AT, and whether a GPU fuses so much; None where that depends on the GPU.
+# Channels, inputs, LETs, the reach of an AT, and whether a GPU fuses so much, if all agree on that.
 SHAPES = [
     (1, 0, 1, 1, True),
     (2, 1, 0, 4, True),
@@ -49,7 +49,7 @@ def build_for_the_double(name):
 
 
 def run_cases(name, path, cases):
-    """For each (width, height, boundary, engine, steps of each call): the depth, the measures and the state."""
+    """For each (width, height, boundary, engine, steps by call): the depth, the measures and the state."""
     lines = [f"{w} {h} {b} {e} {i}.npy {' '.join(map(str, s))}\n" for i, (w, h, b, e, s) in enumerate(cases)]
     if path == "warps" and not doctor()["kernels"]:
         pytest.skip("this build has no CUDA")

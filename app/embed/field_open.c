@@ -139,6 +139,12 @@ static fsc_status open_field(hosted *h, const fsc_field_desc *d, size_t array_si
     TRY(acquire_starts(h, r));
     TRY(hosted_explain(h, simulation_start(h->simulation, &h->device, &why), &why));
     TEXT_SET(h->warnings, "%s", simulation_describe(h->simulation).equation->info.warnings);
+    for (int i = 0; i < r->settings.starts.count; i++) {
+        const float_loss loss = simulation_describe(h->simulation).start_losses[i];
+        if (loss.overflowed || loss.coarse)
+            TEXT_ADD(h->warnings, "%s has %s that float32 cannot hold; subtract its mean, or scale it\n",
+                     r->settings.starts.items[i].file, loss.overflowed ? "large values" : "detail");
+    }
     if (wanted.against_cuda.name)
         TEXT_ADD(h->warnings, "this field computes on the CPU: %s. %s\n", wanted.against_cuda.reason,
                  wanted.against_cuda.cure);

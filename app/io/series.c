@@ -3,7 +3,6 @@
 #include "output.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static fsc_status failed(const series *s, failure *why)
@@ -20,23 +19,29 @@ static bool read_line(FILE *file, char *line)
     return true;
 }
 
-/* The lines up to the last row of that step, or 0. `more` tells whether anything follows it. */
-static long long lines_to_keep(const char *path, const char *header, long long step, bool *more)
+typedef struct {
+    bool is_series;
+    long long lines; /* up to the last that is the row; 0 if there is none, or the header differs */
+    bool more;       /* after that one */
+} old_file;
+
+static old_file read_old(const char *path, const char *header, const char *row)
 {
-    char line[SERIES_LINE_BYTES];
-    long long kept = 0;
+    char line[SERIES_LINE_BYTES] = "";
+    old_file old = {.more = true};
     FILE *file = os_file_open(path, "r");
     if (!file)
-        return 0;
-    const bool same =
-        read_line(file, line) && strcmp(line + (strncmp(line, "\xEF\xBB\xBF", 3) ? 0 : 3), header) == 0;
+        return old;
+    const char *first = read_line(file, line) && strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? line + 3 : line;
+    const bool same = row && strcmp(first, header) == 0;
+    old.is_series = strncmp(first, "step,", 5) == 0;
     for (long long count = 2; same && read_line(file, line); count++)
-        if (*line && strtoll(line, NULL, 10) == step) {
-            kept = count;
-            *more = ungetc(getc(file), file) != EOF;
+        if (strcmp(line, row) == 0) {
+            old.lines = count;
+            old.more = ungetc(getc(file), file) != EOF;
         }
     fclose(file);
-    return kept;
+    return old;
 }
 
 static fsc_status copy_rows(series *s, long long lines, failure *why)
@@ -51,26 +56,29 @@ static fsc_status copy_rows(series *s, long long lines, failure *why)
     return old && fflush(s->file) == 0 ? FSC_OK : failed(s, why);
 }
 
-fsc_status series_open(series *s, const char *path, const char *header, long long resumed_step, failure *why)
+fsc_status series_open(series *s, const char *path, const char *header, const char *first_row,
+                       series_mode mode, failure *why)
 {
-    const os_file_info old = os_file_stat(path);
-    const bool precious = resumed_step >= 0 && old.kind == OS_FILE && old.bytes > 0;
-    bool more = true;
-    const long long lines = precious ? lines_to_keep(path, header, resumed_step, &more) : 0;
-    *s = (series){.path = path, .continued = lines > 0};
-    if (precious && more) {
+    const bool standard = strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const os_file_info about = os_file_stat(path);
+    const bool occupied = !standard && about.kind == OS_FILE && about.bytes > 0;
+    const old_file old = occupied ? read_old(path, header, mode == SERIES_CONTINUE ? first_row : NULL)
+                                  : (old_file){.more = true};
+    *s = (series){.path = path};
+    if (occupied && old.more && (mode != SERIES_REPLACE || !old.is_series)) {
         char real[OS_PATH_MAX];
         os_file_resolve(path, real);
         output_backup_name(path, s->kept_as);
         if (!os_file_replace(real, s->kept_as))
             return failed(s, why);
     }
-    s->file = os_file_open(path, more ? "w" : "a");
+    s->file = standard ? stdout : os_file_open(path, old.more ? "w" : "a");
     if (!s->file)
         return failed(s, why);
-    if (more)
-        TRY(series_add(s, header, why));
-    return more && lines ? copy_rows(s, lines, why) : FSC_OK;
+    if (!old.more)
+        return FSC_OK;
+    TRY(series_add(s, header, why));
+    return old.lines ? copy_rows(s, old.lines, why) : series_add(s, first_row, why);
 }
 
 fsc_status series_add(series *s, const char *row, failure *why)
@@ -82,5 +90,5 @@ fsc_status series_close(series *s, failure *why)
 {
     FILE *file = s->file;
     s->file = NULL;
-    return !file || fclose(file) == 0 ? FSC_OK : failed(s, why);
+    return !file || file == stdout || fclose(file) == 0 ? FSC_OK : failed(s, why);
 }

@@ -5,6 +5,7 @@
 #include "io/output.h"
 
 #define IDLE_SECONDS 0.1 /* between looks at the field file and for signals */
+#define MOST_NAN_FRAMES 100
 #define PROGRESS_SECONDS 0.1
 #define MEASURE_SECONDS 1.0              /* between looks for a blow-up, while nothing is drawn */
 #define SHORTEST_SERVED_FRAME (1.0 / 90) /* under a window's, so that only a run with --frames meets it */
@@ -46,11 +47,19 @@ static bool goes_on_until(frame_loop *l, simulation *s)
         return false;
     }
     bool blown_up = false;
-    if (l->frame_limit != UNTIL_MET || now.healthy || simulation_has_blown_up(s, &blown_up) != FSC_OK ||
-        !(blown_up || until_sees_only_nan(until, s)))
+    l->nan_frames = until_sees_only_nan(until, s) ? MIN(l->nan_frames + 1, MOST_NAN_FRAMES) : 0;
+    if (l->frame_limit != UNTIL_MET || (!now.healthy && simulation_has_blown_up(s, &blown_up) != FSC_OK) ||
+        (!blown_up && l->nan_frames < MOST_NAN_FRAMES))
         return true;
-    complain(0, "the field is not finite at step %lld, so the run ends without meeting --until",
-             now.field.step);
+    if (blown_up)
+        complain(0, "the field is not finite at step %lld, so the run ends without meeting --until",
+                 now.field.step);
+    else
+        complain(0,
+                 "'%s' has been NaN for %d frames, so the run ends without meeting --until; look for a gap "
+                 "in the data, "
+                 "the root of a negative number, an AT past the REACH or a probe outside the field",
+                 until->items[0].name, MOST_NAN_FRAMES);
     j->faulted = true;
     return false;
 }
@@ -78,7 +87,8 @@ static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 fsc_status loop_redraw_for_file(frame_loop *l)
 {
     TRY(measure(l, subject_simulation(l->faults->subject), true));
-    return draw(l, l->watchers && !l->faults->journal->lost, true);
+    /* With a fault on, every frame has been drawn. */
+    return draw(l, l->watchers && !l->faults->journal->lost && !lab_any_on(l->faults->lab), true);
 }
 
 /* Sorts out a failed step or draw. False if the run cannot go on. */

@@ -19,6 +19,7 @@ typedef struct {
     stream *watchers;      /* NULL unless it is served */
     long long frame_limit; /* 0 for none; UNTIL_MET for a batch that only --until ends */
     double next_progress, next_measure, next_served_frame;
+    int nan_frames; /* in a row, in which --until had nothing but NaN to go by */
 } frame_loop;
 
 /* Takes input, and draws a frame if one is due. False once the run is over. */

@@ -98,8 +98,10 @@ fsc_status outputs_start(outputs *o, bool resumed)
     if (!*o->settings->series)
         return FSC_OK;
     const simulation *s = subject_simulation(o->subject);
-    return journal_fail(o->journal, series_file_open(&o->series, o->settings->series, s, resumed, &why),
-                        &why);
+    /* With a checkpoint already there, --resume may have been forgotten. */
+    const bool has_past = *o->settings->checkpoint && os_file_stat(o->settings->checkpoint).bytes > 0;
+    const series_mode mode = resumed ? SERIES_CONTINUE : has_past ? SERIES_KEEP : SERIES_REPLACE;
+    return journal_fail(o->journal, series_file_open(&o->series, o->settings->series, s, mode, &why), &why);
 }
 
 fsc_status outputs_frame(outputs *o)

@@ -225,6 +225,8 @@ static void write_outputs(run *r)
     const bool restarting = r->controls.wants_restart;
     failure why;
     progress_clear();
+    if (r->settings.until.count && !*j->facts.until && j->frames == r->loop.frame_limit)
+        complain(0, "--frames ended the run before --until was met");
     const bool watched = r->server && !j->lost && stream_is_watched(r->watchers);
     if (watched || (r->server && !j->lost && (*o->frames || *o->vertices)))
         journal_fail(j, loop_redraw_for_file(&r->loop), NULL);

@@ -15,7 +15,7 @@ typedef struct {
 
 fsc_status series_file_check(const simulation *s, failure *why);
 /* Both write the simulation's last measures. */
-fsc_status series_file_open(series_file *f, const char *path, const simulation *s, bool resumed,
+fsc_status series_file_open(series_file *f, const char *path, const simulation *s, series_mode mode,
                             failure *why);
 fsc_status series_file_add(series_file *f, const simulation *s, failure *why);
 

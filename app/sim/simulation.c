@@ -45,16 +45,18 @@ void simulation_check_health(simulation *s, const sample_totals *totals, reporte
     if (reach > 1)
         TEXT_SET(too_far, ". There, an AT had an offset past the reach of %d; REACH(n) declares up to %d",
                  reach, FSC_MAX_REACH);
-    if (s->healthy && !totals->healthy)
+    const bool blew_up = s->healthy && !totals->healthy;
+    const bool overreached = blew_up && field_cell_reached_too_far(s->field, totals->bad_x, totals->bad_y);
+    if (blew_up)
         report(
             r,
             (finding){.rule = RULE_NON_FINITE,
                       .label = s->equation->name,
                       .where = s->equation->path,
-                      .fix = advise(s, fix, sizeof fix)},
+                      .fix = overreached ? "Keep computed offsets within the reach, or declare a larger one."
+                                         : advise(s, fix, sizeof fix)},
             "at step %lld, the cell at row %d, column %d is NaN or infinite; all were finite at step %lld%s",
-            step, totals->bad_y, totals->bad_x, s->healthy_step,
-            field_cell_reached_too_far(s->field, totals->bad_x, totals->bad_y) ? too_far : "");
+            step, totals->bad_y, totals->bad_x, s->healthy_step, overreached ? too_far : "");
     s->healthy = totals->healthy;
     s->healthy_step = step;
 }
@@ -110,6 +112,24 @@ fsc_status simulation_check_room(const simulation *s, const equation *e, failure
     return device_check_room(s->device, planes * field_plane_bytes(size[0], size[1]), e->name, size, why);
 }
 
+/* They would pass for a blow-up, or vanish in a comparison. */
+static fsc_status warn_of_gaps(simulation *s)
+{
+    equation_info *info = &s->equation->info;
+    const source whole = simulation_source(s);
+    for (int input = 0; input < info->input_count; input++) {
+        sample_totals totals;
+        simulation_show(s, info->show_count + info->channel_count + input);
+        TRY(sampler_gather(&s->totals, &whole, NULL, &totals));
+        if (totals.not_finite)
+            equation_warn(info, s->equation->path, info->input_lines[input],
+                          "the input '%s' is NaN or infinite in %llu cell%s", info->inputs[input],
+                          totals.not_finite, totals.not_finite == 1 ? "" : "s");
+    }
+    simulation_show(s, s->initial.shown);
+    return FSC_OK;
+}
+
 fsc_status simulation_start(simulation *s, const device *d, failure *why)
 {
     s->device = s->converter.device = d;
@@ -121,6 +141,7 @@ fsc_status simulation_start(simulation *s, const device *d, failure *why)
     TRY(field_open(&s->field, d, s->equation, s->settings.size[0], s->settings.size[1]));
     field_set_settings(s->field, &s->initial);
     TRY(set_state(s, s->initial_step));
+    TRY(warn_of_gaps(s));
     TRY(field_measure(s->field, s->measures, why));
     return field_take_crash(s->field, why);
 }

@@ -119,7 +119,7 @@ static fsc_status take_checkpoint(simulation *s, const checkpoint *c, failure *w
     s->initial.clamp = c->clamp;
     s->initial.seed = (unsigned)c->seed;
     s->initial_step = c->step;
-    s->ancestor = c->fingerprint;
+    s->ancestor = asked->starts.count ? 0 : c->fingerprint; /* other inputs make another run */
     return take_size_from_start(s, asked->resume, why);
 }
 

@@ -47,6 +47,8 @@ fsc_status starts_check_names(simulation *s, failure *why)
         named |= 1ULL << plane;
         equation_withdraw_warnings(info, name);
     }
+    for (int channel = 0; *s->settings.resume && channel < info->channel_count; channel++)
+        equation_withdraw_warnings(info, info->channels[channel]);
     return FSC_OK;
 }
 
@@ -61,7 +63,7 @@ fsc_status check_plane_size(const simulation *s, const equation *e, int plane, c
                 "(%d, %d)%s",
                 e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane), size[1],
                 size[0], size[0], size[1], from, array->height, array->width,
-                array->width == size[1] && array->height == size[0] ? "; is it transposed?" : "");
+                array->width == size[1] && array->height == size[0] ? "; it may be transposed" : "");
 }
 
 static source source_of_slice(const data *d, long long slice)

@@ -68,48 +68,74 @@ typedef struct {
     int index, depth;
 } band;
 
-/* Rows are numbered on past the edges here, so `row` may be negative. */
-static float *ring_slot(const band *b, int level, bool lets, int row)
+typedef struct {
+    float *first;
+    long long slot_floats;
+} ring;
+
+/* A band at work. Rows are numbered on past the edges here, so they may be negative. */
+typedef struct {
+    const equation *equation;
+    fsc_pass pass;
+    int depth, slots;
+    long long plane;
+    ring lets[CPU_MAX_DEPTH], channels[CPU_MAX_DEPTH];
+    int first_row; /* that slot 0 takes, and above all others */
+} march;
+
+static void start_march(const band *b, int top, march *m)
 {
     const field *f = b->field;
     const equation_info *info = &f->equation->info;
-    const int rows = ring_rows(info), slot = (row % rows + rows) % rows;
-    const long long before = (long long)rows * level * (info->let_count + info->channel_count);
-    const long long within =
-        lets ? slot * info->let_count : rows * info->let_count + slot * info->channel_count;
-    return (float *)f->rings.pointer + ring_floats(f, info, f->depth) * b->index +
-           (before + within) * ring_plane(f);
+    *m = (march){f->equation,     f->pass,       b->depth,
+                 ring_rows(info), ring_plane(f), .first_row = top - b->depth * info->plan.step_reach};
+    float *free_space =
+        f->rings.pointer ? (float *)f->rings.pointer + ring_floats(f, info, f->depth) * b->index : NULL;
+    for (int level = 0; free_space && level < b->depth; level++) {
+        m->lets[level] = (ring){free_space, info->let_count * m->plane};
+        free_space += m->slots * m->lets[level].slot_floats;
+        m->channels[level] = (ring){free_space, level + 1 < b->depth ? info->channel_count * m->plane : 0};
+        free_space += m->slots * m->channels[level].slot_floats;
+    }
 }
 
-static void aim_at_ring(const band *b, int level, bool lets, int row, fsc_rows *out)
+/* `slot` is the row's own. */
+static void aim_at_ring(const march *m, ring r, int row, int slot, fsc_rows *out)
 {
-    const fsc_pass *p = &b->field->pass;
-    const int reach = b->field->equation->info.plan.reach;
-    out->plane = ring_plane(b->field);
-    for (int dy = -reach; dy <= reach; dy++)
-        out->row[FSC_MAX_REACH + dy] =
-            ring_slot(b, level, lets, p->clamp ? fsc_fold(row + dy, p->height, 1) : row + dy);
+    const int reach = MIN(m->equation->info.plan.reach, m->slots / 2);
+    out->plane = m->plane;
+    for (int dy = -reach; dy <= reach; dy++) {
+        const int other = slot + (m->pass.clamp ? CLAMP(row + dy, 0, m->pass.height - 1) - row : dy);
+        out->row[FSC_MAX_REACH + dy] = r.first + (other < 0          ? other + m->slots
+                                                  : other < m->slots ? other
+                                                                     : other - m->slots) *
+                                                     r.slot_floats;
+    }
 }
 
 /* Makes a row of a LET or, for -1, of the channels. */
-static void make_row(const band *b, fsc_pass *p, int level, int let, int row)
+static void make_row(march *m, int level, int let, int row, int slot)
 {
-    const equation *e = b->field->equation;
+    const equation *e = m->equation;
+    fsc_pass *p = &m->pass;
+    const int y = fsc_fold(row, p->height, p->clamp);
     fsc_span span;
-    fsc_aim(&span, p, fsc_fold(row, p->height, p->clamp), e->info.plan.reach);
+    fsc_aim(&span, p, y, level == 0 || e->info.input_count ? e->info.plan.reach : -1);
     span.first = 0;
     span.count = p->width;
     span.step += level;
-    span.out = p->out + span.y * p->pitch;
+    span.out = p->out + y * p->pitch;
     if (level > 0)
-        aim_at_ring(b, level - 1, false, row, &span.state);
+        aim_at_ring(m, m->channels[level - 1], row, slot, &span.state);
     if (e->info.let_count)
-        aim_at_ring(b, level, true, row, &span.stages);
-    if (let >= 0 || level + 1 < b->depth) {
-        span.out_plane = ring_plane(b->field);
-        span.out = ring_slot(b, level, let >= 0, row) + MAX(let, 0) * span.out_plane;
+        aim_at_ring(m, m->lets[level], row, slot, &span.stages);
+    if (let >= 0 || level + 1 < m->depth) {
+        const ring to = let >= 0 ? m->lets[level] : m->channels[level];
+        span.out_plane = m->plane;
+        span.out = to.first + slot * to.slot_floats + MAX(let, 0) * m->plane;
     }
-    p->shown = e->info.show_count + equation_stored_count(&e->info) + let;
+    if (let >= 0)
+        p->shown = e->info.show_count + equation_stored_count(&e->info) + let;
     (let >= 0 ? e->cpu->show : e->cpu->step)(p, &span);
     guard_note_progress();
 }
@@ -119,19 +145,20 @@ static void step_band(const void *argument)
     const band *b = argument;
     const equation_info *info = &b->field->equation->info;
     const uint64_t needed = info->plan.needs[equation_step_block(info)];
-    fsc_pass p = b->field->pass;
-    const int top = (int)((long long)p.height * b->index / b->field->threads);
-    const int bottom = (int)((long long)p.height * (b->index + 1) / b->field->threads);
-    for (int last = top - 2 * b->depth * info->plan.step_reach; last < bottom; last++)
+    const int height = b->field->pass.height, reach = info->plan.step_reach;
+    const int top = (int)((long long)height * b->index / b->field->threads);
+    const int bottom = (int)((long long)height * (b->index + 1) / b->field->threads);
+    march m;
+    start_march(b, top, &m);
+    for (int last = top - 2 * b->depth * reach; last < bottom; last++)
         for (int level = 0; level < b->depth; level++)
             for (int place = 0; place <= info->let_count; place++) {
                 const int let = place < info->let_count ? info->plan.order[place] : -1;
-                const int ahead =
-                    (b->depth - 1 - level) * info->plan.step_reach + (let >= 0 ? info->plan.margins[let] : 0);
+                const int ahead = (b->depth - 1 - level) * reach + (let >= 0 ? info->plan.margins[let] : 0);
                 const int row = last + ahead;
                 if ((let < 0 || needed >> let & 1) && row >= top - ahead &&
-                    (!p.clamp || (row >= 0 && row < p.height)))
-                    make_row(b, &p, level, let, row);
+                    (!m.pass.clamp || (row >= 0 && row < height)))
+                    make_row(&m, level, let, row, (row - m.first_row) % m.slots);
             }
 }
 

@@ -115,10 +115,11 @@ fsc_status field_clear(field *f, uint64_t kept)
 }
 
 /* A crash leaves NaN, and is there for field_take_crash. */
-static fsc_status run_init(field *f, int quantity)
+static fsc_status run_init(field *f, int quantity, uint64_t given)
 {
     fsc_pass pass = f->pass;
     pass.shown = quantity;
+    pass.given = given;
     const fsc_status status = f->engine->init(f, &pass);
     return status == FSC_ERROR_ARGUMENT && field_has_crashed(f) ? FSC_OK : status;
 }
@@ -133,14 +134,10 @@ fsc_status field_initialise(field *f, uint64_t given)
     for (int plane = info->channel_count; plane < equation_stored_count(info); plane++) {
         if (given >> plane & 1)
             continue;
-        TRY(run_init(f, info->show_count + plane));
+        TRY(run_init(f, info->show_count + plane, given));
         TRY(device_copy(f->device, (float *)field_row(f, plane, 0), f->pass.out, bytes));
     }
-    TRY(run_init(f, -1));
-    for (int channel = 0; channel < info->channel_count; channel++)
-        if (given >> channel & 1)
-            TRY(device_copy(f->device, f->pass.out + channel * f->pass.plane, field_row(f, channel, 0),
-                            bytes));
+    TRY(run_init(f, -1, given));
     swap(f);
     return FSC_OK;
 }

@@ -55,7 +55,7 @@ fsc_status field_compute_lets(field *f, uint64_t lets)
         pass.shown = info->show_count + plane;
         pass.out = (float *)field_row(f, plane, 0);
         const fsc_status status = f->engine->show(f, &pass);
-        if (status != FSC_OK && !field_has_crashed(f))
+        if (status != FSC_OK && !f->crash.cause)
             return status;
         crashed = status == FSC_OK ? crashed : status;
     }
@@ -64,7 +64,7 @@ fsc_status field_compute_lets(field *f, uint64_t lets)
 
 static fsc_status unless_crash(const field *f, fsc_status status)
 {
-    return status == FSC_ERROR_ARGUMENT && field_has_crashed(f) ? FSC_OK : status;
+    return status == FSC_ERROR_ARGUMENT && f->crash.cause ? FSC_OK : status;
 }
 
 fsc_status field_prepare(field *f, int block)

@@ -57,10 +57,11 @@ static fsc_status refuse_expression(const scanner *s)
     const token *t = s->at;
     if (t->kind == TOKEN_END || token_among(t, ", ) ; { }") || t->use_line != t[-1].use_line)
         return REFUSE(s, "a number or a ')' is missing from this %.*s", TOKEN_TEXT(s->word));
-    return field_text_refuse(s->file, t->use_line,
-                             "'%.*s' is not a plain, finite number; %.*s takes constants: numbers, PI, + - * "
-                             "/, " CONSTANT_FUNCTIONS,
-                             TOKEN_TEXT(t), TOKEN_TEXT(s->word));
+    const bool is_value = t->kind != TOKEN_SIGN && !token_is(t, "M_PI");
+    return field_text_refuse(
+        s->file, t->use_line, "'%.*s' %s; %.*s takes constants: numbers, PI, + - * /, " CONSTANT_FUNCTIONS,
+        TOKEN_TEXT(t), is_value ? "is not a plain, finite number" : "cannot be used here",
+        TOKEN_TEXT(s->word));
 }
 
 fsc_status read_number_argument(scanner *s, float *out)

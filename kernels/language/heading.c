@@ -21,7 +21,7 @@ static void put(writer *w, const char *format, ...)
     va_end(arguments);
 }
 
-static void write_counts(writer *w, const outline *o, const row_windows *windows)
+static void write_counts(writer *w, const outline *o, const read_sets *reads, const row_windows *windows)
 {
     const equation_info *info = w->info;
     int most_rows = 0;
@@ -30,13 +30,21 @@ static void write_counts(writer *w, const outline *o, const row_windows *windows
     const struct {
         const char *name;
         int value;
-    } counts[] = {{"CHANNELS", info->channel_count}, {"INPUTS", info->input_count},
-                  {"LETS", info->let_count},         {"SHOWS", info->show_count},
-                  {"MEASURES", info->measure_count}, {"HAS_INIT", info->has_init},
-                  {"HAS_BRUSH", info->has_brush},    {"HAS_REACH", o->reach != NULL},
-                  {"REACH", info->plan.reach},       {"STEP_REACH", info->plan.step_reach},
-                  {"COLUMNS", info->plan.columns},   {"DEEPEST", info->plan.deepest},
-                  {"LIVE_ROWS", windows->live_rows}, {"MOST_ROWS", most_rows}};
+    } counts[] = {{"CHANNELS", info->channel_count},
+                  {"INPUTS", info->input_count},
+                  {"LETS", info->let_count},
+                  {"SHOWS", info->show_count},
+                  {"MEASURES", info->measure_count},
+                  {"HAS_INIT", info->has_init},
+                  {"HAS_BRUSH", info->has_brush},
+                  {"HAS_REACH", o->reach != NULL},
+                  {"LETS_MAY_OVERREACH", reads->lets_may_overreach},
+                  {"REACH", info->plan.reach},
+                  {"STEP_REACH", info->plan.step_reach},
+                  {"COLUMNS", info->plan.columns},
+                  {"DEEPEST", info->plan.deepest},
+                  {"LIVE_ROWS", windows->live_rows},
+                  {"MOST_ROWS", most_rows}};
     for (size_t i = 0; i < COUNT(counts); i++)
         put(w, "#define FSC_%s %d\n", counts[i].name, counts[i].value);
     for (int i = 0; i < o->count; i++)
@@ -148,7 +156,7 @@ size_t write_heading(const equation_info *info, const outline *o, const read_set
 {
     writer w = {.info = info, .size = size};
     w.out = out;
-    write_counts(&w, o, windows);
+    write_counts(&w, o, reads, windows);
     write_names(&w);
     write_blocks(&w);
     write_reads(&w, reads);

@@ -97,7 +97,10 @@ static offsets offsets_of(const finder *f, const token *at, int argument)
 {
     const int reach = f->info->plan.reach;
     double offset;
-    if (!constant_offset(at, argument, &offset))
+    const bool known = constant_offset(at, argument, &offset);
+    if (f->heading->kind == BLOCK_LET && (!known || fabs(offset) > reach))
+        f->sets->lets_may_overreach = true;
+    if (!known)
         return (offsets){-reach, reach};
     return fabs(offset) > reach ? (offsets){0, 0} : (offsets){(int)offset, (int)offset};
 }
@@ -318,6 +321,12 @@ fsc_status find_reads(const field_text *file, const preprocessed *seen, const ou
     const bool whole_box = unsure || (info->let_count == 0 && info->plan.reach == 1);
     for (int i = 0; i < o->count; i++)
         TRY(read_block(&f, &o->headings[i], whole_box));
+    f.block = equation_step_block(info) + 1; /* INIT hands on what is given */
+    add_cell(&f, 0, (offsets){0}, (offsets){0});
+    for (f.block = 0; out->lets_may_overreach && f.block <= equation_step_block(info); f.block++)
+        for (int plane = equation_stored_count(info); plane < equation_plane_count(info); plane++)
+            if (reads_extent(out, f.block, plane) >= 0)
+                add_read(&f, plane, (offsets){0}, (offsets){0});
     return FSC_OK;
 }
 

@@ -8,6 +8,8 @@
 /* Bit dx + FSC_MAX_REACH of columns[block][plane][dy + FSC_MAX_REACH]. */
 typedef struct {
     uint16_t columns[EQUATION_MAX_BLOCKS][EQUATION_MAX_PLANES][FSC_MAX_SPAN];
+    bool lets_may_overreach; /* one has an offset that is not known here; a LET's readers then read its centre
+                                too */
 } read_sets;
 
 /* `out` starts zeroed. It also sets the plan's `reach`, and `set_by_init`. */

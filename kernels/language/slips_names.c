@@ -103,6 +103,10 @@ void judge_undeclared(reader *r, const token *name)
                    TOKEN_TEXT(name));
         return;
     }
+    char text[EQUATION_NAME_SIZE + 1];
+    TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
+    if (equation_find_measure(r->info, text) >= 0)
+        slip_cause(r, name, "'%s' is a measure of the whole field, which no block can read", text);
     if (token_among(name, "float double int bool") && token_is(name + 1, "("))
         slip_cause(r, name, "C converts with the type in parentheses; write (%.*s)(a)", TOKEN_TEXT(name));
     if (r->block && token_is(name, "next"))

@@ -53,7 +53,7 @@ static void forget_macros(const macro_table *macros, char *out, size_t size)
     for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
         for (const macro *m = macros->buckets[bucket]; m; m = m->earlier) {
             const bool own = m->name->kind == TOKEN_WORD && *m->name->text != '_' &&
-                             strncmp(m->name->text, "FSC_", 4) != 0;
+                             strncmp(m->name->text, "FSC_", 4) != 0 && strncmp(m->name->text, "fsc_", 4) != 0;
             if (!own || !m->defined)
                 continue;
             text_format(out, size, "\n#undef %.*s", TOKEN_TEXT(m->name));

@@ -48,8 +48,8 @@ class Listener:
             self.warnings.append(text)
 
     def conclude(self, failed: bool, last_message: Callable[[], str] = str, depth: int = 1) -> None:
-        """`last_message` explains a failure that came with no new diagnostic. `depth` counts the package's own
-        calls since the user's."""
+        """`last_message` explains a failure that came with no new diagnostic. `depth` counts the package's
+        own calls since the user's."""
         errors, notes, self.errors, self.warnings = self.errors, self.warnings, [], []
         for note in notes + ([] if failed else [str(error) for error in errors]):
             warnings.warn(note, RuntimeWarning, stacklevel=2 + depth)

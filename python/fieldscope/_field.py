@@ -57,6 +57,8 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 
 
 class _Parameters(MutableMapping[str, float]):
+    __slots__ = ("_field",)  # so that params.name = value is refused, and not taken in silence
+
     def __init__(self, field: Field) -> None:
         self._field = field
 
@@ -278,7 +280,8 @@ class Field:
         kept_as = c.create_string_buffer(4096)
         self._check(self._library.fsc_field_save(self._handle, _options.path(path), kept_as, len(kept_as)))
         if kept_as.value:
-            text = f"{os.fspath(path)} held a later step or other work, which is kept as {os.fsdecode(kept_as.value)}"
+            kept = os.fsdecode(kept_as.value)
+            text = f"{os.fspath(path)} held a later step or other work, which is kept as {kept}"
             warnings.warn(text, RuntimeWarning, stacklevel=2)
 
     def close(self) -> None:

@@ -20,7 +20,7 @@ class FieldArray:
 
     numpy.asarray makes a copy on the host. from_dlpack, in any library, makes none. The memory lasts as long
     as this object or anything made from it, whatever becomes of the field. Writing to a channel or an input
-    changes the field, until the field next changes it; the field then moves on to other memory.
+    changes the field, until the field next changes any of its kind; the field then moves on to other memory.
     """
 
     dtype = np.dtype(np.float32)
@@ -30,7 +30,7 @@ class FieldArray:
         self._loan, self._layout, self._ordinal, self._check = loan, layout, ordinal, check
         self._width: int = layout.width
         # Not at exit, where another library's array may still be in use.
-        weakref.finalize(self, _library.load().fsc_loan_return, loan).atexit = False
+        weakref.finalize(self, _library.load().fsc_loan_return, loan).atexit = False  # type: ignore[misc]
 
     @property
     def shape(self) -> tuple[int, int]:

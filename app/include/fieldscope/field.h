@@ -128,9 +128,9 @@ FSC_API fsc_status fsc_field_write_at(fsc_field *field, const char *name, const 
  * NULL name it is the one shown first. Returns NULL after a diagnostic.
  *
  * The array is valid until the loan is returned, whatever becomes of the field. A channel or an input is not
- * copied, so writing to it changes the field, until the field next changes it. The field then moves to new
- * memory, at the cost of one copy, and the array keeps its old values. Before it uses memory that has been on
- * loan, the field waits for all work on its device. */
+ * copied, so writing to it changes the field, until the field next changes any of its kind. The field then
+ * moves to new memory, at the cost of one copy, and the array keeps its old values. Before it uses memory
+ * that has been on loan, the field waits for all work on its device. */
 #define fsc_field_borrow(...) fsc_field_borrow_at(__VA_ARGS__, sizeof(fsc_array))
 FSC_API fsc_loan *fsc_field_borrow_at(fsc_field *field, const char *name, fsc_array *out, size_t array_size);
 

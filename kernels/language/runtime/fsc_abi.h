@@ -40,7 +40,8 @@ typedef struct {
     float *out;
     const float *inputs, *stages; /* laid out alike; `stages` holds the LETs for all but the fused kernels */
     long long pitch, plane;
-    long long step; /* steps done so far */
+    long long step;           /* steps done so far */
+    unsigned long long given; /* for INIT: a bit for each channel and input that has its start already */
     int width, height;
     int clamp;
     unsigned seed;

@@ -1,8 +1,6 @@
 /* The equation's blocks as functions of one cell, then the engine for the compiler at hand. */
 #undef next
 
-#define FSC_CENTRE(patch) (patch)->at[FSC_REACH][FSC_REACH]
-
 /* Gives a block its scope. */
 #define FSC_PASS_SCOPE(patch, call, at_step)                                                                 \
     patch, call, x, y, pass->width, pass->height, at_step FSC_NAMED_VALUES(FSC_CENTRE(patch), pass->params)
@@ -32,13 +30,27 @@ FSC_INLINE void fsc_begin_patch(fsc_patch *patch)
 
 #define FSC_READS_COLUMN(columns, dx) ((columns) >> (FSC_MAX_REACH + (dx)) & 1)
 
-/* For a block's FSC_READS_ macro. A cell that is not near an `edge` needs no folding. */
+/* A cell that is not near an `edge` needs no folding. */
+FSC_INLINE void fsc_find_columns(int *xs, const fsc_pass *pass, int x, bool edge)
+{
+    FSC_UNROLL
+    for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)
+        xs[FSC_REACH + dx] = edge ? fsc_offset(x, dx, pass->width, pass->clamp) : x + dx;
+}
+
 #define FSC_LOAD(index, name, dy, columns)                                                                   \
     FSC_UNROLL                                                                                               \
     for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                         \
         if (FSC_READS_COLUMN(columns, dx))                                                                   \
-            patch.at[FSC_REACH + (dy)][FSC_REACH + dx].name =                                                \
-                fsc_row_of(span, index, dy)[edge ? fsc_offset(x, dx, pass->width, pass->clamp) : x + dx];
+            patch.at[FSC_REACH + (dy)][FSC_REACH + dx].name = fsc_row_of(span, index, dy)[xs[FSC_REACH + dx]];
+
+/* Declares `patch`, and loads what a block's FSC_READS_ macro names. */
+#define FSC_LOAD_PATCH(reads)                                                                                \
+    fsc_patch patch;                                                                                         \
+    int xs[2 * FSC_REACH + 1];                                                                               \
+    fsc_begin_patch(&patch);                                                                                 \
+    fsc_find_columns(xs, pass, x, edge);                                                                     \
+    reads(FSC_LOAD)
 
 FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
 {
@@ -48,6 +60,18 @@ FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
         for (int i = 0; i <= 2 * FSC_REACH; i++)
             patch->at[j][i] = cell;
     }
+}
+
+/* Such as fmax would make a LET's NaN into a number, so its readers carry the mark on themselves. */
+FSC_INLINE bool fsc_lets_overreached(const fsc_patch *patch)
+{
+    bool marked = false;
+#define FSC_X(index, name)                                                                                   \
+    if (FSC_LETS_MAY_OVERREACH && (index) >= FSC_CHANNELS + FSC_INPUTS)                                      \
+        marked |= fsc_is_out_of_reach(FSC_CENTRE(patch).name);
+    FSC_EACH_PLANE(FSC_X)
+#undef FSC_X
+    return marked;
 }
 
 FSC_INLINE void fsc_check_cell(fsc_cell *cell, const fsc_call *call)
@@ -62,15 +86,14 @@ FSC_INLINE void fsc_check_cell(fsc_cell *cell, const fsc_call *call)
 FSC_INLINE void fsc_init_cell(const fsc_pass *pass, const fsc_span *span, int x, bool edge, float *out)
 {
     fsc_cell cell = {0};
+    fsc_call call = {pass->seed, 1U << 30, false, pass->given};
+    FSC_LOAD_PATCH(FSC_READS_OF_INIT);
 #if FSC_HAS_INIT
     const int y = span->y;
-    fsc_patch patch;
-    fsc_call call = {pass->seed, 1U << 30, false};
-    fsc_begin_patch(&patch);
-    FSC_READS_OF_INIT(FSC_LOAD)
     fsc_user_init(&cell, FSC_PASS_SCOPE(&patch, &call, 0));
-    fsc_check_cell(&cell, &call);
 #endif
+    fsc_check_cell(&cell, &call);
+    fsc_with_given(&cell, &patch, &call);
 #define FSC_X(index, name)                                                                                   \
     if (pass->shown == FSC_SHOWS + (index)) {                                                                \
         *out = cell.name;                                                                                    \
@@ -84,7 +107,7 @@ FSC_INLINE void fsc_init_cell(const fsc_pass *pass, const fsc_span *span, int x,
 FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, int x, int y, long long step)
 {
     fsc_cell cell = FSC_CENTRE(patch);
-    fsc_call call = {pass->seed, 0, false};
+    fsc_call call = {pass->seed, 0, fsc_lets_overreached(patch), 0};
     fsc_user_step(&cell, FSC_PASS_SCOPE(patch, &call, step));
     fsc_check_cell(&cell, &call);
     return cell;
@@ -92,9 +115,7 @@ FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, 
 
 FSC_INLINE void fsc_visit_step(const fsc_pass *pass, const fsc_span *span, int x, bool edge, float *out)
 {
-    fsc_patch patch;
-    fsc_begin_patch(&patch);
-    FSC_READS_OF_STEP(FSC_LOAD)
+    FSC_LOAD_PATCH(FSC_READS_OF_STEP);
     fsc_store(out, span->out_plane, fsc_step_cell(pass, &patch, x, span->y, span->step));
 }
 
@@ -103,16 +124,14 @@ FSC_INLINE void fsc_visit_step(const fsc_pass *pass, const fsc_span *span, int x
     FSC_INLINE float fsc_value_##block(const fsc_pass *pass, const fsc_patch *patch, int x, int y,           \
                                        long long step)                                                       \
     {                                                                                                        \
-        fsc_call call = {pass->seed, first_draw, false};                                                     \
+        fsc_call call = {pass->seed, first_draw, fsc_lets_overreached(patch), 0};                            \
         const float value = function(FSC_PASS_SCOPE(patch, &call, step));                                    \
         return fsc_checked_value(&call, value);                                                              \
     }                                                                                                        \
     FSC_INLINE void fsc_visit_##block(const fsc_pass *pass, const fsc_span *span, int x, bool edge,          \
                                       float *out)                                                            \
     {                                                                                                        \
-        fsc_patch patch;                                                                                     \
-        fsc_begin_patch(&patch);                                                                             \
-        FSC_READS_##block(FSC_LOAD);                                                                         \
+        FSC_LOAD_PATCH(FSC_READS_##block);                                                                   \
         *out = fsc_value_##block(pass, &patch, x, span->y, span->step);                                      \
     }
 FSC_EACH_SHOW(FSC_X)
@@ -142,7 +161,7 @@ FSC_INLINE void fsc_probe_cell(const fsc_pass *pass, double *results)
     if (pass->shown == (block)) {                                                                            \
         const int x = 0, y = 0;                                                                              \
         fsc_patch patch;                                                                                     \
-        fsc_call call = {pass->seed, 0, false};                                                              \
+        fsc_call call = {pass->seed, 0, false, 0};                                                           \
         fsc_begin_patch(&patch);                                                                             \
         function(results + 1, FSC_PASS_SCOPE(&patch, &call, pass->step));                                    \
         if (results[1] >= 0 && results[1] < pass->width && results[2] >= 0 && results[2] < pass->height)     \
@@ -172,7 +191,7 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
     FSC_EACH_INPUT(FSC_X)
 #undef FSC_X
     fsc_patch patch;
-    fsc_call call = {pass->seed, 3U << 30, false};
+    fsc_call call = {pass->seed, 3U << 30, false, 0};
     fsc_uniform_patch(&patch, cell);
     fsc_user_brush(&cell, inside * inside, FSC_PASS_SCOPE(&patch, &call, pass->step));
     fsc_check_cell(&cell, &call);

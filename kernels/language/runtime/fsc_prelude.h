@@ -85,8 +85,26 @@ typedef struct {
 
 typedef struct {
     unsigned seed, draws;
-    bool out_of_reach; /* an AT went past FSC_REACH */
+    bool out_of_reach;        /* an AT went past FSC_REACH */
+    unsigned long long given; /* as in fsc_pass; 0 outside INIT */
 } fsc_call;
+
+#define FSC_CENTRE(patch) (patch)->at[FSC_REACH][FSC_REACH]
+
+/* Each mention of `next` puts back what is given, so that INIT reads the data, and not what it wrote there.
+ */
+FSC_INLINE fsc_cell *fsc_with_given(fsc_cell *cell, const fsc_patch *patch, const fsc_call *call)
+{
+#define FSC_X(index, name)                                                                                   \
+    if (call->given >> (index)&1)                                                                            \
+        cell->name = FSC_CENTRE(patch).name;
+    if (call->given) {
+        FSC_EACH_CHANNEL(FSC_X)
+        FSC_EACH_INPUT(FSC_X)
+    }
+#undef FSC_X
+    return cell;
+}
 
 /* An offset as an index into the patch. For a constant, all of this folds away. */
 FSC_INLINE int fsc_reach(fsc_call *call, long long offset)
@@ -106,6 +124,19 @@ FSC_INLINE float fsc_checked_value(const fsc_call *call, float value)
         float value;
     } mark = {FSC_OUT_OF_REACH};
     return call->out_of_reach ? mark.value : value;
+#endif
+}
+
+FSC_INLINE bool fsc_is_out_of_reach(float value)
+{
+#ifdef __CUDACC__
+    return __float_as_uint(value) == FSC_OUT_OF_REACH;
+#else
+    const union {
+        float value;
+        unsigned bits;
+    } cell = {value};
+    return cell.bits == FSC_OUT_OF_REACH;
 #endif
 }
 
@@ -164,7 +195,7 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
     }
 #endif
 
-#define next (*fsc_next)
+#define next (*fsc_with_given(fsc_next, fsc_near, fsc_this_call))
 /* The | refuses an offset that is no integer, and the & a LAP of anything but a name. */
 #define AT(dx, dy) (fsc_near->at[fsc_reach(fsc_this_call, (dy) | 0)][fsc_reach(fsc_this_call, (dx) | 0)])
 #define LAP(c)                                                                                               \
