@@ -47,7 +47,8 @@ def test_gaps_in_an_input_are_told(path):
     result = run(
         written(LAKE), *given()[2:], "--init", f"ground={holed}", "--steps-per-frame", 0, status=0, path=path
     )
-    assert_one_message(result, "my.field:2: warning: the input 'ground'", f"in {(GROUND == 7).sum()} cells")
+    count = (GROUND == 7).sum()
+    assert f"my.field:2: warning: the input 'ground' is NaN or infinite in {count} cells" in result.err
 
 
 def test_reading_a_channel_in_init_is_warned_of_only_if_it_is_not_given():

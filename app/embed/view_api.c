@@ -6,7 +6,8 @@
 
 #undef fsc_view_open
 
-#define FRAME_SHARE 0.03 /* of the host's time, that frames may take */
+#define FRAME_SHARE 0.03         /* of the host's time, that frames may take */
+#define SERVED_FRAME_SHARE 0.025 /* since the read-back costs the host some more */
 
 /* What the function that is not told a size may read. It stays as it is when the struct grows. */
 #define FIRST_DESC_SIZE (offsetof(fsc_view_desc, user) + sizeof(void *))
@@ -84,7 +85,7 @@ static fsc_status open_viewer(embedded *e, const open_call *call)
     failure why;
     e->every_frame = d->every_frame;
     if (d->serve && !d->every_frame)
-        settings.pacing = (pacing){.share = FRAME_SHARE, .period = SHORTEST_SERVED_FRAME};
+        settings.pacing = (pacing){.share = SERVED_FRAME_SHARE, .period = SHORTEST_SERVED_FRAME};
     else if (!d->headless && !d->every_frame)
         settings.pacing = (pacing){.share = FRAME_SHARE, .rest = SHORTEST_REST};
     TRY(read_look(&e->reporter, d, &settings.look));
