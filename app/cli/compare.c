@@ -17,7 +17,7 @@ typedef struct {
 static fsc_status load(operand *o, failure *why)
 {
     if (!text_ends_with(o->path, ".png"))
-        return data_load(o->path, AS_EXACT, &o->array, why);
+        return data_load(o->path, NULL, AS_EXACT, &o->array, why);
     TRY(png_load_picture(o->path, &o->frame, why));
     o->array = (data){.slices = 3,
                       .height = o->frame.height,

@@ -13,7 +13,9 @@ enum { COMPUTE_AUTO, COMPUTE_CUDA, COMPUTE_CPU };
 
 typedef struct {
     run_settings *settings;
-    int compute; /* goes into the transfer, once both are known */
+    int compute;    /* goes into the transfer, once both are known */
+    char **sources; /* the first of the arguments, which are used again once they have been read */
+    int source_count;
 } options;
 
 /* Each reader returns what it expects if the text is not that, and otherwise NULL. */
@@ -74,6 +76,11 @@ static const char *read_init(reading *r, options *o)
     }
     TEXT_SET(s->starts.items[s->starts.count++].name, "%.*s", (int)length, r->text);
     return NULL;
+}
+
+static const char *read_raw(reading *r, options *o)
+{
+    return raw_read_layout(r, &o->settings->simulation.raw);
 }
 
 static const char *read_until(reading *r, options *o)
@@ -227,6 +234,8 @@ static const option table[] = {
     {"init", "[NAME=]FILE", "the initial state, or one channel or input; it also sets the size", read_init,
      STORED(simulation.init)},
     {"slice", "N", "which slice of a 3D array, from 0 (0)", read_slice},
+    {"raw", "TYPE:WxH[xD]", "how to read a file with no header, such as float32:640x480", read_raw},
+    {"play", NULL, "a slice, or a file of a series, for each frame", STORED(play)},
     {"boundary", "periodic|clamp", "what lies past the edge (periodic, or the field's own)", read_boundary},
     {"frames", "N", "stop after N frames (1 when headless; otherwise never)", read_frames},
     {"until", "NAME<VALUE|NAME>VALUE", "stop at the first frame where a measure or probe is so; quote it",
@@ -295,11 +304,13 @@ static const char *apply(const option *opt, reading *r, options *o)
     return NULL;
 }
 
-static fsc_status take_source(const char *argument, simulation_settings *s, failure *why)
+static fsc_status take_source(char *argument, options *o, failure *why)
 {
+    simulation_settings *s = &o->settings->simulation;
     reading r = {argument};
+    o->sources[o->source_count++] = argument;
     if (*s->source)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' and '%s' are two sources; give one", s->source, argument);
+        return FSC_OK;
     const char *expected = read_text(&r, s->source, sizeof s->source);
     return expected ? FAIL(why, FSC_ERROR_ARGUMENT, "the source '%.80s': expected %s", argument, expected)
                     : FSC_OK;
@@ -340,9 +351,9 @@ static fsc_status check_repeat(const option *opt, const char *text, const run_se
 
 static fsc_status parse_one(int count, char **arguments, int *index, options *o, failure *why)
 {
-    const char *argument = arguments[(*index)++];
+    char *argument = arguments[(*index)++];
     if (argument[0] != '-')
-        return take_source(argument, &o->settings->simulation, why);
+        return take_source(argument, o, why);
     const size_t length = strcspn(argument, "=");
     const option *opt = argument[1] == '-' ? find_option(argument + 2, length - 2) : NULL;
     if (!opt)
@@ -357,6 +368,31 @@ static fsc_status parse_one(int count, char **arguments, int *index, options *o,
     const char *expected = apply(opt, &r, o);
     return expected ? FAIL(why, FSC_ERROR_ARGUMENT, "--%s '%.300s': expected %s", opt->name, r.text, expected)
                     : FSC_OK;
+}
+
+static fsc_status check_sources(const options *o, failure *why)
+{
+    run_settings *s = o->settings;
+    bool any_raw = run_shows_data(s) && !data_has_known_extension(s->simulation.source);
+    for (int i = 1; i < o->source_count; i++) {
+        const char *other = o->sources[i];
+        if (!run_shows_data(s) || equation_is_builtin(other) || text_ends_with(other, ".field"))
+            return FAIL(why, FSC_ERROR_ARGUMENT,
+                        "'%s' and '%s' are two sources; give one, or a series of data files",
+                        s->simulation.source, other);
+    }
+    if (o->source_count > 1) {
+        s->sources = (const char *const *)o->sources;
+        s->source_count = o->source_count;
+    }
+    any_raw = any_raw || (*s->simulation.init && !data_has_known_extension(s->simulation.init));
+    for (int i = 0; i < s->simulation.starts.count; i++)
+        any_raw = any_raw || !data_has_known_extension(s->simulation.starts.items[i].file);
+    if (s->simulation.raw.size[0] && !any_raw)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--raw is for a file with no header, and the run has none: those named like a format are "
+                    "read as it");
+    return FSC_OK;
 }
 
 static fsc_status check_together(const run_settings *o, int compute, failure *why)
@@ -378,7 +414,7 @@ static fsc_status check_together(const run_settings *o, int compute, failure *wh
 
 fsc_status options_parse(int count, char **arguments, run_settings *out, failure *why)
 {
-    options o = {out, COMPUTE_AUTO};
+    options o = {out, COMPUTE_AUTO, arguments};
     fsc_status status = FSC_OK;
     failure later;
     run_settings_init(out);
@@ -387,6 +423,7 @@ fsc_status options_parse(int count, char **arguments, run_settings *out, failure
         status = status == FSC_OK ? one : status;
     }
     TRY(status);
+    TRY(check_sources(&o, why));
     TRY(check_together(out, o.compute, why));
     if (o.compute != COMPUTE_AUTO && out->transfer == FSC_TRANSFER_AUTO)
         out->transfer = o.compute == COMPUTE_CPU ? FSC_TRANSFER_HOST : FSC_TRANSFER_CUDA;
@@ -398,7 +435,11 @@ void options_print_help(void)
     puts("fieldscope shows a 2D field live from GPU memory, and explains CUDA-graphics mistakes.\n\n"
          "Usage\n"
          "  fieldscope [SOURCE] [options]    SOURCE is a built-in field (" DEFAULT_FIELD "), a .field file,\n"
-         "                                   or data to look at: X.npy, X.npz[:MEMBER], X.png\n"
+         "                                   or data to look at: X.npy, X.png, X.tif, X.npz[:NAME], "
+         "X.h5[:NAME],\n"
+         "                                   X.nc[:NAME], X.mat[:NAME]. 'X.npy[3, ::2]' takes a part, and "
+         "several\n"
+         "                                   files or a quoted pattern make a series\n"
          "  fieldscope new NAME.field        write a starter for an equation of your own\n"
          "  fieldscope list fields|faults|colormaps [--json]\n"
          "  fieldscope doctor [--json]       test this machine, and say how to get the fastest path\n"

@@ -5,6 +5,8 @@
 #include "base/element.h"
 #include "base/support.h"
 
+#include <math.h>
+
 #define MAX_AXES 32
 #define DATA_MAX_SIDE 2000000000
 
@@ -35,8 +37,17 @@ const void *data_element(const data *d, size_t index);
 /* If the array was stored as (channels, H, W), takes it so, even where H or W is 1. */
 bool data_as_channels(data *d, int channels);
 
-/* Sets the shape from d->stored, and allocates the values of d->type. */
+/* Both set the shape from d->stored. The second also allocates the values of d->type. */
+fsc_status data_choose_sides(data *d, const char *name, failure *why);
 fsc_status data_allocate(data *d, const char *name, failure *why);
+
+/* Of the finite values so far that float32 has a place for. */
+typedef struct {
+    number low, high, worst_error;
+} rounding;
+#define ROUNDING_START ((rounding){INFINITY, -INFINITY, 0})
+
+void data_narrow(int type, const void *items, size_t count, float *out, rounding *r, float_loss *loss);
 
 typedef struct {
     char text[96];

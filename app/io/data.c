@@ -1,81 +1,150 @@
-#include "data.h"
+#include "formats.h"
 
-#include "base/files.h"
+#include "base/os.h"
 #include "npz.h"
 #include "png_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* The colon of "X.npz:MEMBER", or NULL. */
-static const char *member_colon(const char *spec)
-{
-    char head[OS_PATH_MAX];
-    for (const char *colon = spec; (colon = strchr(colon, ':')); colon++) {
-        TEXT_SET(head, "%.*s", (int)(colon - spec), spec);
-        if (text_ends_with(head, ".npz") && os_file_stat(spec).kind == OS_MISSING)
-            return colon;
-    }
-    return NULL;
-}
 
 void data_spec_path(const char *spec, char *path)
 {
-    const char *colon = member_colon(spec);
-    text_format(path, OS_PATH_MAX, "%.*s", colon ? (int)(colon - spec) : OS_PATH_MAX, spec);
+    spec_parts parts;
+    spec_split(spec, &parts);
+    text_format(path, OS_PATH_MAX, "%s", parts.path);
 }
 
-bool data_is_spec(const char *spec)
+bool data_has_known_extension(const char *spec)
 {
-    return text_ends_with(spec, ".npy") || text_ends_with(spec, ".npz") || text_ends_with(spec, ".png") ||
-           member_colon(spec);
+    spec_parts parts;
+    spec_split(spec, &parts);
+    return spec_has_known_extension(parts.path);
 }
 
-static size_t read_from_file(void *file, void *to, size_t bytes)
+typedef enum {
+    FILE_FOREIGN,
+    FILE_NPY,
+    FILE_PNG,
+    FILE_TIFF,
+    FILE_NPZ,
+    FILE_HDF5,
+    FILE_MATLAB,
+    FILE_NETCDF
+} file_kind;
+
+/* Its signature may follow a block of the user's. */
+static bool is_hdf5(FILE *file)
 {
-    return fread(to, 1, bytes, file);
+    for (long offset = 0; offset <= 1 << 20; offset = MAX(2 * offset, 512)) {
+        char magic[8];
+        if (fseek(file, offset, SEEK_SET) != 0 || fread(magic, 1, sizeof magic, file) != sizeof magic)
+            return false;
+        if (memcmp(magic, "\x89HDF\r\n\x1A\n", sizeof magic) == 0)
+            return true;
+    }
+    return false;
 }
 
-/* Goes by what the file holds, whatever it is called. */
-static fsc_status load_file(FILE *file, const char *path, const char *member, uint64_t bytes, data *out,
-                            failure *why)
+/* Goes by what the file holds, except that NetCDF 4 is also HDF5, and PyTorch's files are also archives. */
+static file_kind kind_of(FILE *file, const char *path, const char *magic)
 {
-    unsigned char magic[8] = {0};
+    static const struct {
+        const char *magic;
+        size_t bytes;
+        file_kind kind;
+    } known[] = {{"\x93NUMPY", 6, FILE_NPY}, {"\x89PNG", 4, FILE_PNG},       {"PK", 2, FILE_NPZ},
+                 {"II*\0", 4, FILE_TIFF},    {"MM\0*", 4, FILE_TIFF},        {"II+\0", 4, FILE_TIFF},
+                 {"MM\0+", 4, FILE_TIFF},    {"CDF\1", 4, FILE_NETCDF},      {"CDF\2", 4, FILE_NETCDF},
+                 {"CDF\5", 4, FILE_NETCDF},  {"MATLAB 7.3", 10, FILE_MATLAB}};
+    for (size_t i = 0; i < COUNT(known) && !text_ends_with(path, ".pt") && !text_ends_with(path, ".pth"); i++)
+        if (memcmp(magic, known[i].magic, known[i].bytes) == 0)
+            return known[i].kind;
+    if (!is_hdf5(file))
+        return FILE_FOREIGN;
+    return text_ends_with(path, ".nc") || text_ends_with(path, ".nc4") || text_ends_with(path, ".cdf")
+               ? FILE_NETCDF
+               : FILE_HDF5;
+}
+
+static fsc_status load_with_library(file_kind kind, const spec_parts *spec, data *out, failure *why)
+{
+    static os_mutex turn = OS_MUTEX_INIT;
+    os_lock(&turn);
+    const fsc_status status = kind == FILE_TIFF     ? tiff_load(spec, out, why)
+                              : kind == FILE_NETCDF ? netcdf_load(spec, out, why)
+                                                    : hdf5_load(spec, kind == FILE_MATLAB, out, why);
+    os_unlock(&turn);
+    return status;
+}
+
+static fsc_status read_picture(void *file, const selection *s, void *to, failure *why)
+{
+    const data *whole = file;
+    (void)why;
+    picker_take(&(picker){s, &whole->stored, {0, 1}, sizeof(float), to}, 0, whole->values,
+                (size_t)whole->height * (size_t)whole->width);
+    return FSC_OK;
+}
+
+static fsc_status load_png(FILE *file, const spec_parts *spec, uint64_t bytes, data *out, failure *why)
+{
+    if (!*spec->index)
+        return png_load_heights(file, spec->path, bytes, out, why);
+    data whole = {0};
+    fsc_status status = png_load_heights(file, spec->path, bytes, &whole, why);
+    grid g = {.shape = whole.stored, .type = FSC_F32, .read = read_picture, .file = &whole};
+    TEXT_SET(g.name, "%s", spec->path);
+    if (status == FSC_OK)
+        status = grid_load(&g, spec->index, out, why);
+    free(whole.values);
+    return status;
+}
+
+static fsc_status load_file(FILE *file, const spec_parts *spec, const raw_layout *raw, uint64_t bytes,
+                            data *out, failure *why)
+{
+    const char *path = spec->path;
+    const bool is_raw = raw && raw->size[0] && !spec_has_known_extension(path);
+    char magic[MAGIC_BYTES] = {0};
     if (fread(magic, 1, sizeof magic, file) == 0)
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is an empty file", path);
+    const file_kind kind = is_raw ? FILE_FOREIGN : kind_of(file, path, magic);
     rewind(file);
-    if (memcmp(magic, "PK", 2) == 0)
-        return npz_load(path, member, out, why);
-    if (member)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "%s is not a .npz (zip) archive, so it has no member '%s'", path,
-                    member);
-    if (memcmp(magic, "\x93NUMPY", 6) == 0)
-        return npy_load(&(npy_stream){read_from_file, file, bytes, path}, out, why);
-    if (memcmp(magic, "\x89PNG", 4) == 0)
-        return png_load_heights(file, path, bytes, out, why);
-    const char *guess = memcmp(magic, "\xFF\xD8\xFF", 3) == 0 ? "; it looks like a JPEG"
-                        : memcmp(magic, "\x89HDF", 4) == 0    ? "; it looks like HDF5"
-                        : memcmp(magic, "\x1F\x8B", 2) == 0   ? "; it looks gzipped"
-                        : magic[0] == 0x80 && magic[1] <= 5   ? "; it looks like a Python pickle"
-                                                              : "";
-    return FAIL(why, FSC_ERROR_ARGUMENT, "%s is not in the .npy, .npz or PNG format%s", path, guess);
+    if (kind == FILE_FOREIGN && !is_raw)
+        return refuse_foreign(path, magic, why);
+    if (*spec->member && kind < FILE_NPZ)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "%s is not a .npz (zip) archive, HDF5 or NetCDF, so it has no member '%s'", path,
+                    spec->member);
+    if (is_raw)
+        return raw_load(file, spec, raw, out, why);
+    if (kind == FILE_NETCDF && magic[0] == 'C')
+        TRY(netcdf_check_classic(file, path, why));
+    if (kind == FILE_NPZ)
+        return npz_load(spec, out, why);
+    npy_stream in = npy_stream_of_file(file, bytes, path, spec->index);
+    if (kind == FILE_NPY)
+        return npy_load(&in, out, why);
+    return kind == FILE_PNG ? load_png(file, spec, bytes, out, why) : load_with_library(kind, spec, out, why);
 }
 
-fsc_status data_load(const char *spec, data_precision precision, data *out, failure *why)
+fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
+                     failure *why)
 {
-    char path[OS_PATH_MAX];
-    const char *colon = member_colon(spec);
-    *out = (data){.precision = precision};
-    data_spec_path(spec, path);
+    spec_parts parts;
+    spec_split(spec, &parts);
+    const char *path = parts.path;
     const os_file_info about = os_file_stat(path);
+    *out = (data){.precision = precision};
+    if (about.kind == OS_FOLDER && strstr(path, ".zarr"))
+        return refuse_foreign(path, (char[MAGIC_BYTES]){0}, why);
     if (about.kind == OS_FOLDER || about.kind == OS_SPECIAL)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: it is %s", path,
                     about.kind == OS_FOLDER ? "a folder" : "not a regular file");
     FILE *file = os_file_open(path, "r");
     if (!file)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: %s", path, strerror(errno));
-    fsc_status status = load_file(file, path, colon && colon[1] ? colon + 1 : NULL, about.bytes, out, why);
+    fsc_status status = load_file(file, &parts, raw, about.bytes, out, why);
     fclose(file);
     if (status != FSC_OK) {
         free(out->values);

@@ -3,10 +3,22 @@
 #define FSC_DATA_H
 
 #include "array.h"
+#include "base/parse.h"
 
-/* `spec` is X.npy, X.npz, X.npz:MEMBER or X.png. A bad file is FSC_ERROR_ARGUMENT. */
-fsc_status data_load(const char *spec, data_precision precision, data *out, failure *why);
-void data_spec_path(const char *spec, char *path); /* without any member; `path` holds OS_PATH_MAX */
-bool data_is_spec(const char *spec);               /* by its extension */
+/* Of files that have no header. Zeroed, there are none. */
+typedef struct {
+    int type;
+    bool big_endian;
+    int size[3]; /* width, height, slices */
+} raw_layout;
+
+const char *raw_read_layout(reading *r, raw_layout *out); /* what it expects, or NULL */
+
+/* `spec` is as spec.h has it. `raw`, which may be NULL, is for a file whose extension is no other format's. A
+ * bad file is FSC_ERROR_ARGUMENT, and a missing library FSC_ERROR_UNAVAILABLE. */
+fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
+                     failure *why);
+void data_spec_path(const char *spec, char *path); /* the file alone; `path` holds OS_PATH_MAX */
+bool data_has_known_extension(const char *spec);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "format.h"
+#include "spec_list.h"
 
 #define MOST_INPUTS 52
 #define MOST_OUTPUTS 8
@@ -23,6 +24,7 @@ typedef struct {
         char path[OS_PATH_MAX];
     } inputs[MOST_INPUTS];
     int input_count;
+    const spec_list *series; /* more inputs, or NULL */
     planned_output outputs[MOST_OUTPUTS];
 } file_list;
 

@@ -1,6 +1,7 @@
 /* The values of a .npy file. They are converted a block at a time, so only the result is ever whole. */
 #include "npy.h"
 
+#include "grid.h"
 #include "output.h"
 
 #include <math.h>
@@ -34,6 +35,16 @@ static fsc_status check_type(const npy_header *h, const char *name, failure *why
         name, kind, h->descr);
 }
 
+static size_t read_from_file(void *file, void *to, size_t bytes)
+{
+    return fread(to, 1, bytes, file);
+}
+
+npy_stream npy_stream_of_file(FILE *file, uint64_t bytes, const char *name, const char *index)
+{
+    return (npy_stream){read_from_file, file, bytes, name, index, file};
+}
+
 static void swap_bytes(unsigned char *items, size_t size, size_t count)
 {
     for (; count > 0; count--, items += size)
@@ -46,44 +57,18 @@ static void swap_bytes(unsigned char *items, size_t size, size_t count)
 
 static int type_of(const npy_header *h)
 {
-    for (int type = 0; type < FSC_TYPES; type++)
-        if (element_types[type].kind == h->kind && (size_t)element_types[type].bytes == h->item_bytes)
-            return type;
-    return FSC_U8; /* bool */
+    return h->kind == 'b' ? FSC_U8 : element_type_of(h->kind, h->item_bytes);
 }
 
-/* Of the finite values that float32 has a place for. */
-typedef struct {
-    number low, high, worst_error;
-} rounding;
-
-static void narrow_to_float(const npy_header *h, const unsigned char *items, size_t count, float *out)
+static fsc_status read_items(npy_stream *in, const npy_header *h, unsigned char *items, size_t count,
+                             failure *why)
 {
-    const int type = type_of(h);
-    for (size_t i = 0; i < count; i++)
-        out[i] =
-            h->kind == 'b' ? (float)(items[i] != 0) : fsc_narrow_element(type, items + i * h->item_bytes);
-}
-
-static void wide_to_float(const npy_header *h, const unsigned char *items, size_t count, float *out,
-                          rounding *r, float_loss *loss)
-{
-    const int type = type_of(h);
-    for (size_t i = 0; i < count; i++) {
-        const void *at = items + i * h->item_bytes;
-        /* Long doubles are very slow on values that are not finite. */
-        if (type == FSC_F64 && !isfinite((float)*(const double *)at)) {
-            out[i] = (float)*(const double *)at;
-            loss->overflowed += isfinite(*(const double *)at) != 0;
-            continue;
-        }
-        const number value = element_value(type, at);
-        out[i] = (float)value;
-        r->low = MIN(r->low, value);
-        r->high = MAX(r->high, value);
-        r->worst_error = MAX(r->worst_error, fabsl(value - out[i]));
-    }
-    loss->coarse = r->high > r->low && r->worst_error > (r->high - r->low) / 1000;
+    TRY(npy_read_bytes(in, items, count * h->item_bytes, why));
+    if (h->big_endian)
+        swap_bytes(items, h->item_bytes, count);
+    for (size_t i = 0; h->kind == 'b' && i < count; i++)
+        items[i] = items[i] != 0;
+    return FSC_OK;
 }
 
 /* In Fortran order the first axis runs fastest. */
@@ -108,16 +93,12 @@ static fsc_status read_values(npy_stream *in, const npy_header *h, unsigned char
     const size_t total = (size_t)out->slices * (size_t)out->height * (size_t)out->width;
     const size_t bytes = (size_t)element_types[out->type].bytes;
     float floats[BLOCK_ITEMS] = {0};
-    rounding rounded = {INFINITY, -INFINITY, 0};
+    rounding rounded = ROUNDING_START;
     for (size_t done = 0; done < total; done += BLOCK_ITEMS) {
         const size_t count = MIN(BLOCK_ITEMS, total - done);
-        TRY(npy_read_bytes(in, items, count * h->item_bytes, why));
-        if (h->big_endian)
-            swap_bytes(items, h->item_bytes, count);
-        if (fsc_is_wide(type_of(h)))
-            wide_to_float(h, items, count, floats, &rounded, &out->loss);
-        else if (type_of(h) != FSC_F32)
-            narrow_to_float(h, items, count, floats);
+        TRY(read_items(in, h, items, count, why));
+        if (type_of(h) != FSC_F32)
+            data_narrow(type_of(h), items, count, floats, &rounded, &out->loss);
         const void *kept = out->type == type_of(h) ? (const void *)items : floats;
         if (h->fortran)
             scatter(out, done, kept, count);
@@ -125,6 +106,57 @@ static fsc_status read_values(npy_stream *in, const npy_header *h, unsigned char
             memcpy((char *)out->values + done * bytes, kept, count * bytes);
     }
     return FSC_OK;
+}
+
+typedef struct {
+    npy_stream *in;
+    const npy_header *header;
+} open_array;
+
+/* Passes over at least some of that many items. Returns how many. */
+static uint64_t skip(const open_array *a, uint64_t items)
+{
+    const uint64_t step = MIN(items, 1U << 27); /* since a long may have 32 bits */
+    return a->in->seekable && fseek(a->in->seekable, (long)(step * a->header->item_bytes), SEEK_CUR) == 0
+               ? step
+               : 0;
+}
+
+static fsc_status read_part(void *file, const selection *s, void *to, failure *why)
+{
+    const open_array *a = file;
+    const npy_header *h = a->header;
+    picker p = {s, &h->shape, .item_bytes = h->item_bytes, .to = to};
+    uint64_t block[BLOCK_ITEMS], first, end;
+    for (int i = 0; i < s->axes; i++)
+        p.order[i] = h->fortran ? s->axes - 1 - i : i;
+    picker_span(&p, &first, &end);
+    for (uint64_t at = 0, count; at < end; at += count) {
+        count = at < first ? skip(a, first - at) : 0;
+        if (count > 0)
+            continue;
+        count = MIN(BLOCK_ITEMS, end - at);
+        TRY(read_items(a->in, h, (unsigned char *)block, (size_t)count, why));
+        picker_take(&p, at, block, (size_t)count);
+    }
+    return FSC_OK;
+}
+
+fsc_status npy_load_values(npy_stream *in, const npy_header *h, data *out, failure *why)
+{
+    if (in->index && *in->index) {
+        grid g = {.shape = h->shape, .type = type_of(h), .read = read_part, .file = &(open_array){in, h}};
+        TEXT_SET(g.name, "%s", in->name);
+        return grid_load(&g, in->index, out, why);
+    }
+    out->stored = h->shape;
+    out->type = out->precision == AS_EXACT && fsc_is_wide(type_of(h)) ? type_of(h) : FSC_F32;
+    TRY(data_allocate(out, in->name, why));
+    unsigned char *items = malloc(BLOCK_ITEMS * h->item_bytes);
+    const fsc_status status = items ? read_values(in, h, items, out, why)
+                                    : FAIL(why, FSC_ERROR_MEMORY, "no memory is left to read %s", in->name);
+    free(items);
+    return status;
 }
 
 fsc_status npy_load(npy_stream *in, data *out, failure *why)
@@ -141,14 +173,7 @@ fsc_status npy_load(npy_stream *in, data *out, failure *why)
                     "%llu follow",
                     in->name, shape_format(&h.shape).text, h.descr, needed,
                     (unsigned long long)in->remaining);
-    out->stored = h.shape;
-    out->type = out->precision == AS_EXACT && fsc_is_wide(type_of(&h)) ? type_of(&h) : FSC_F32;
-    TRY(data_allocate(out, in->name, why));
-    unsigned char *items = malloc(BLOCK_ITEMS * h.item_bytes);
-    const fsc_status status = items ? read_values(in, &h, items, out, why)
-                                    : FAIL(why, FSC_ERROR_MEMORY, "no memory is left to read %s", in->name);
-    free(items);
-    return status;
+    return npy_load_values(in, &h, out, why);
 }
 
 fsc_status float_cursor_next(float_cursor *c, const void **bytes, size_t *count)

@@ -4,11 +4,15 @@
 
 #include "array.h"
 
+#include <stdio.h>
+
 typedef struct {
     size_t (*read)(void *from, void *to, size_t bytes); /* returns how many it could */
     void *from;
     uint64_t remaining; /* the most that can follow */
     const char *name;
+    const char *index; /* the part to load, as for selection_read; NULL or empty for all */
+    FILE *seekable;    /* `from` again, if it is a file */
 } npy_stream;
 
 typedef struct {
@@ -19,9 +23,12 @@ typedef struct {
     array_shape shape;
 } npy_header;
 
+npy_stream npy_stream_of_file(FILE *file, uint64_t bytes, const char *name, const char *index);
 fsc_status npy_read_header(npy_stream *in, npy_header *header, failure *why);
 fsc_status npy_read_bytes(npy_stream *in, void *to, size_t bytes, failure *why);
 fsc_status npy_load(npy_stream *in, data *out, failure *why); /* free out->values, after a failure too */
+fsc_status npy_load_values(npy_stream *in, const npy_header *h, data *out,
+                           failure *why); /* after the header */
 
 #define NPY_HEADER_BYTES 128
 void npy_make_header(char out[NPY_HEADER_BYTES], const char *descr, const array_shape *shape);

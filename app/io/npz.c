@@ -116,8 +116,9 @@ static long long survey(npz_reader *r, char *list, size_t size)
     return flat_count == 1 ? flat : count == 1 ? 0 : -1;
 }
 
-static fsc_status load(npz_reader *r, const char *member, data *out, failure *why)
+static fsc_status load(npz_reader *r, const spec_parts *spec, data *out, failure *why)
 {
+    const char *member = *spec->member ? spec->member : NULL;
     char list[3000] = "";
     const long long index = member ? npz_find(r, member) : survey(r, list, sizeof list);
     if (index < 0 && member) {
@@ -133,15 +134,16 @@ static fsc_status load(npz_reader *r, const char *member, data *out, failure *wh
                     "%s does not have exactly one 2D array; choose with %s:MEMBER. Its members:%s", r->path,
                     r->path, list);
     TRY(npz_begin(r, index, why));
+    r->stream.index = spec->index;
     TRY(npy_load(&r->stream, out, why));
     return npz_verify(r, why);
 }
 
-fsc_status npz_load(const char *path, const char *member, data *out, failure *why)
+fsc_status npz_load(const spec_parts *spec, data *out, failure *why)
 {
     npz_reader r;
-    TRY(npz_open(&r, path, why));
-    fsc_status status = load(&r, member, out, why);
+    TRY(npz_open(&r, spec->path, why));
+    fsc_status status = load(&r, spec, out, why);
     npz_close(&r);
     return status;
 }

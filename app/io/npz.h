@@ -4,11 +4,12 @@
 
 #include "base/files.h"
 #include "npy.h"
+#include "spec.h"
 
 #include <zip.h>
 
-/* With `member` NULL, takes the archive's only 2D array, or else its only array. */
-fsc_status npz_load(const char *path, const char *member, data *out, failure *why);
+/* With no member named, takes the archive's only 2D array, or else its only array. */
+fsc_status npz_load(const spec_parts *spec, data *out, failure *why);
 
 typedef struct {
     zip_t *zip;

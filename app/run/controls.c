@@ -16,7 +16,7 @@ const help_line controls_help[] = {{".", "one step"},
                                    {"Up Down", "choose a parameter"},
                                    {"Left Right", "change it"},
                                    {"Shift drag", "paint; B makes a plain drag paint"},
-                                   {"[ ]", "previous or next slice of 3D data"},
+                                   {"[ ]", "previous or next slice, or file of a series"},
                                    {"K", "save a checkpoint"},
                                    {"F", "the fault panel"},
                                    {"1-9, 0", "toggle a fault; clear them all"},
@@ -137,8 +137,10 @@ static void act_on_field(controls *c, simulation *s, int key)
     }
 }
 
-static void act_on_data(viewer *v, dataset *d, int key)
+static void act_on_data(controls *c, const dataset *d, int key)
 {
+    viewer *v = c->faults->viewer;
+    failure why;
     const dataset_info info = dataset_describe(d);
     const int move = key == ']' || key == KEY_RIGHT || key == '.' ? 1
                      : key == '[' || key == KEY_LEFT              ? -1
@@ -147,8 +149,18 @@ static void act_on_data(viewer *v, dataset *d, int key)
                                                                   : 0;
     if (key == 'k' || key == 'r' || key == KEY_TAB)
         viewer_toast(v, "that key is for a computed field, and this is data");
-    if (move)
-        dataset_choose_slice(d, CLAMP(info.slice + move, 0, info.slices - 1));
+    if (!move)
+        return;
+    if (subject_is_playing(c->faults->subject))
+        viewer_set_paused(v, true);
+    /* A file that cannot be shown is passed over. */
+    for (int place = CLAMP(info.place + move, 0, info.places - 1);
+         place >= 0 && place<info.places; place += move> 0 ? 1 : -1) {
+        const fsc_status status = subject_move(c->faults->subject, place, &why);
+        tell(c, status, &why);
+        if (status == FSC_OK || !why.text[0])
+            break;
+    }
 }
 
 static void act(controls *c, int key)
@@ -174,7 +186,7 @@ static void act(controls *c, int key)
     else if (subject_simulation(b->subject))
         act_on_field(c, subject_simulation(b->subject), key);
     else
-        act_on_data(b->viewer, subject_dataset(b->subject), key);
+        act_on_data(c, subject_dataset(b->subject), key);
 }
 
 void controls_act(controls *c)

@@ -187,6 +187,22 @@ static fsc_status present(frame_loop *l, bool awaited, double started_at)
     return stream_publish(l->watchers, v, subject_name(l->faults->subject));
 }
 
+/* A batch ends at a file that cannot be shown, and so leaves no gap in its frames. Otherwise the run pauses.
+ */
+static bool play_on(const frame_loop *l)
+{
+    const fault_board *b = l->faults;
+    const dataset_info info = dataset_describe(subject_dataset(b->subject));
+    failure why;
+    const fsc_status status = subject_move(b->subject, (info.place + 1) % info.places, &why);
+    if (status == FSC_OK || l->frame_limit || !why.text[0])
+        return journal_fail(b->journal, status, &why) == FSC_OK;
+    complain(0, "%s", why.text);
+    viewer_toast(b->viewer, "%s", why.text);
+    viewer_set_paused(b->viewer, true);
+    return true;
+}
+
 /* A frame that is not `counted` only shows a change, while the field stands still. */
 static bool frame(frame_loop *l, long long steps, bool counted)
 {
@@ -198,6 +214,8 @@ static bool frame(frame_loop *l, long long steps, bool counted)
     const uint64_t heard = j->heard;
     j->frame += counted;
     if (counted && !inject_due_faults(l))
+        return false;
+    if (counted && j->frame > 1 && !j->lost && subject_is_playing(b->subject) && !play_on(l))
         return false;
     const bool awaited = is_awaited(l), drawing = awaited || must_draw(l);
     if (!j->lost && !carry_on(l, map_and_step(b, steps, drawing)))
@@ -236,8 +254,8 @@ static bool has_new_frames(const frame_loop *l)
     bool awaited = b->journal->frame == 0;
     for (int fault = 0; fault < RULE_COUNT; fault++)
         awaited = awaited || l->settings->inject_at[fault] > b->journal->frame;
-    const bool changes = l->frame_limit || subject_steps_per_frame(b->subject) > 0 || lab_any_on(b->lab) ||
-                         *l->settings->outputs.video;
+    const bool changes = l->frame_limit || subject_steps_per_frame(b->subject) > 0 ||
+                         subject_is_playing(b->subject) || lab_any_on(b->lab) || *l->settings->outputs.video;
     return !b->journal->lost && (changes || awaited);
 }
 

@@ -57,7 +57,9 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
         wanted->init[0] = next.outputs.checkpoint[0] = next.outputs.field[0] = next.outputs.shown[0] = '\0';
         wanted->slice = UNSET;
         next.outputs.series[0] = '\0';
-        wanted->starts.count = next.until.count = 0;
+        wanted->starts.count = next.until.count = next.source_count = 0;
+        wanted->raw = (raw_layout){0};
+        next.play = false;
     }
     if (subject_dataset(s))
         wanted->slice = dataset_describe(subject_dataset(s)).slice;

@@ -14,6 +14,7 @@
 struct run {
     run_settings settings;
     file_list files;
+    spec_list data_files;
     bool chose_picture;     /* nothing was to be written, and there was no display */
     bool started, measured; /* the second: at the end */
     journal journal;
@@ -61,15 +62,42 @@ static fsc_status check_measures(const run_settings *s, const simulation *field,
     return *s->outputs.series ? series_file_check(field, why) : FSC_OK;
 }
 
+static fsc_status list_data_files(run *r, failure *why)
+{
+    const run_settings *s = &r->settings;
+    if (!run_shows_data(s))
+        return s->play ? FAIL(why, FSC_ERROR_ARGUMENT,
+                              "--play is for a 3D array or a series of files; a field runs by itself")
+                       : FSC_OK;
+    TRY(s->source_count ? spec_list_fill(&r->data_files, s->sources, s->source_count, why)
+                        : spec_list_fill(&r->data_files, &(const char *){s->simulation.source}, 1, why));
+    r->files.series = &r->data_files;
+    return FSC_OK;
+}
+
+static fsc_status plan_play(run *r, failure *why)
+{
+    const dataset_info info = dataset_describe(subject_dataset(r->subject));
+    if (info.places == 1)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--play is for a 3D array or a series of files, and %s is one picture", info.name);
+    if (!run_is_live(&r->settings) && r->settings.frames == UNSET)
+        r->settings.frames = info.places - info.place;
+    return FSC_OK;
+}
+
 static fsc_status prepare(run *r, failure *why)
 {
     const run_settings *s = &r->settings;
     const bool displaced = !s->headless && !canvas_has_display();
     if (displaced)
         go_without_display(r);
+    TRY(list_data_files(r, why));
     for (output_id id = 0; id < OUT_KINDS; id++)
-        TRY(file_list_check(&r->files, id, frame_limit_of(s), why));
-    TRY(subject_load(s, &r->journal, &r->subject, why));
+        TRY(file_list_check(&r->files, id, s->play && s->frames == UNSET ? 0 : frame_limit_of(s), why));
+    TRY(subject_load(s, &r->data_files, &r->journal, &r->subject, why));
+    if (s->play)
+        TRY(plan_play(r, why));
     if (s->outputs.checkpoint_seconds != DEFAULT_CHECKPOINT_SECONDS && !*s->outputs.checkpoint)
         complain(0, "--checkpoint-every saves nothing without --checkpoint F");
     if (s->resumes_snapshot)
@@ -329,6 +357,7 @@ int run_close(run *r)
         journal_fail(j, restart_now(&r->restart, &why), &why);
     restart_discard(&r->restart);
     const int status = exit_status(r);
+    spec_list_close(&r->data_files);
     free(r);
     return status;
 }

@@ -1,4 +1,4 @@
-/* All that a run is asked to do. It holds no pointer, so it can be copied, saved and loaded. */
+/* All that a run is asked to do. It can be copied, saved and loaded. */
 #ifndef FSC_RUN_SETTINGS_H
 #define FSC_RUN_SETTINGS_H
 
@@ -18,8 +18,11 @@ typedef struct {
 
 typedef struct {
     simulation_settings simulation; /* its source may also be data to look at */
-    bool resumes_snapshot;          /* of a process that lost CUDA; the file is deleted once it is read */
-    long long frames;               /* 0 for no limit; UNSET for no limit when live, and otherwise one */
+    const char *const *sources;     /* all that were named, if there are several; borrowed */
+    int source_count;
+    bool play;
+    bool resumes_snapshot; /* of a process that lost CUDA; the file is deleted once it is read */
+    long long frames;      /* 0 for no limit; UNSET for no limit when live, and otherwise one */
     condition_list until;
 
     fsc_transfer transfer;
@@ -46,6 +49,8 @@ static inline bool run_is_live(const run_settings *s)
 {
     return !s->headless || s->serve_port != UNSET;
 }
+
+bool run_shows_data(const run_settings *s); /* and not a field */
 
 /* The file suits only the same build, and is for handing a run to a new process. */
 fsc_status run_settings_save(const run_settings *s, const char *path, failure *why);

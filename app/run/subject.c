@@ -43,7 +43,7 @@ static fsc_status read_look_hints(const equation *e, look_choices *out, failure 
     return FSC_OK;
 }
 
-static fsc_status load_data(content *c, const run_settings *settings, failure *why)
+static fsc_status load_data(content *c, const run_settings *settings, const spec_list *files, failure *why)
 {
     const simulation_settings *asked = &settings->simulation;
     const char *misplaced = *asked->init || asked->starts.count    ? "init"
@@ -59,13 +59,11 @@ static fsc_status load_data(content *c, const run_settings *settings, failure *w
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is for a computed field, and %s is data to look at",
                     misplaced, asked->source);
     c->look = settings->look.look;
-    return dataset_load(asked->source, asked->slice, asked->size, &c->dataset, why);
+    return dataset_load(files, &asked->raw, asked->slice, asked->size, &c->dataset, why);
 }
 
 static fsc_status load_content(content *c, const run_settings *settings, failure *why)
 {
-    if (data_is_spec(settings->simulation.source))
-        return load_data(c, settings, why);
     TRY(simulation_load(&settings->simulation, &c->simulation, why));
     const simulation_info info = simulation_describe(c->simulation);
     look_choices suggested;
@@ -122,7 +120,8 @@ static void print_loss(float_loss loss, const char *file, const char *destinatio
             file, destination);
 }
 
-fsc_status subject_load(const run_settings *settings, journal *j, subject **out, failure *why)
+fsc_status subject_load(const run_settings *settings, const spec_list *data_files, journal *j, subject **out,
+                        failure *why)
 {
     int builtins = 0;
     while (builtin_fields[builtins].name)
@@ -134,7 +133,8 @@ fsc_status subject_load(const run_settings *settings, journal *j, subject **out,
     s->journal = j;
     s->now = s->all;
     s->count = builtins + 1;
-    const fsc_status status = load_content(s->now, settings, why);
+    const fsc_status status = data_files->count ? load_data(s->now, settings, data_files, why)
+                                                : load_content(s->now, settings, why);
     if (status != FSC_OK) {
         subject_close(s);
         *out = NULL;
@@ -208,6 +208,8 @@ void subject_describe(const subject *s, char *text, size_t size)
         text_format(text, size, "%d x %d", info.width, info.height);
         if (info.slices > 1)
             text_append(text, size, "  slice %d (0 to %d)", info.slice, info.slices - 1);
+        if (info.is_series)
+            text_append(text, size, "  file %d of %d", info.place + 1, info.places);
         return;
     }
     const simulation_info info = simulation_describe(s->now->simulation);
@@ -273,6 +275,19 @@ fsc_status subject_next_field(subject *s, failure *why)
     s->now->look = pane_look(viewer_pane(s->viewer));
     s->now = next;
     set_up_viewer(s);
+    return FSC_OK;
+}
+
+bool subject_is_playing(const subject *s)
+{
+    return s->now->dataset && s->settings->play;
+}
+
+fsc_status subject_move(subject *s, int place, failure *why)
+{
+    TRY(dataset_move(s->now->dataset, place, why));
+    if (dataset_describe(s->now->dataset).is_series)
+        canvas_set_title(&viewer_display(s->viewer)->canvas, subject_name(s));
     return FSC_OK;
 }
 

@@ -12,8 +12,10 @@
 
 typedef struct subject subject;
 
-/* Reads and checks all files and settings; it touches no device. The first two must outlive the subject. */
-fsc_status subject_load(const run_settings *settings, journal *j, subject **out, failure *why);
+/* Reads and checks all files and settings; it touches no device. `data_files` is empty for a field. The first
+ * three must outlive the subject. */
+fsc_status subject_load(const run_settings *settings, const spec_list *data_files, journal *j, subject **out,
+                        failure *why);
 /* Starts on the viewer's device, and gives the viewer its look and title. */
 fsc_status subject_start(subject *s, viewer *v, failure *why);
 void subject_close(subject *s); /* accepts NULL */
@@ -34,6 +36,10 @@ dataset *subject_first_dataset(const subject *s);
 
 /* A failure leaves the present one running, and the next call passes over the one that failed. */
 fsc_status subject_next_field(subject *s, failure *why);
+
+/* For data alone. */
+bool subject_is_playing(const subject *s);
+fsc_status subject_move(subject *s, int place, failure *why);
 
 /* For a simulation alone. */
 fsc_status subject_reset(subject *s, failure *why);

@@ -8,6 +8,9 @@
 _Static_assert(DATA_MAX_SIDE <= FIELD_MAX_SIDE, "any array that loads can be shown");
 
 struct dataset {
+    const spec_list *files;
+    raw_layout raw;
+    int file;
     char name[128];
     data data;
     int slice;
@@ -31,23 +34,57 @@ fsc_status check_size(const data *d, const int size[2], const char *name, failur
                 size[0], size[1], name, d->width, d->height);
 }
 
-static fsc_status load(dataset *d, const char *spec, long long slice, const int size[2], failure *why)
+static fsc_status check_alike(const dataset *d, const data *next, const char *spec, failure *why)
 {
-    TRY(data_load(spec, AS_EXACT, &d->data, why));
-    TRY(check_slice(&d->data, slice, spec, why));
-    const char *name = spec + strlen(spec);
+    if (!d->data.values || (next->width == d->data.width && next->height == d->data.height))
+        return FSC_OK;
+    return FAIL(why, FSC_ERROR_ARGUMENT, "%s is %dx%d, and the series is %dx%d", spec, next->width,
+                next->height, d->data.width, d->data.height);
+}
+
+static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
+{
+    const char *spec = d->files->specs[file];
+    data next;
+    TRY(data_load(spec, &d->raw, AS_EXACT, &next, why));
+    fsc_status status = check_slice(&next, slice, spec, why);
+    if (status == FSC_OK)
+        status = check_alike(d, &next, spec, why);
+    free(status == FSC_OK ? d->data.values : next.values);
+    TRY(status);
+    char path[OS_PATH_MAX];
+    data_spec_path(spec, path);
+    const char *name = spec + strlen(path);
     while (name > spec && !strchr(OS_SEPARATORS, name[-1]))
         name--;
     TEXT_SET(d->name, "%s", name);
+    d->data = next;
+    d->file = file;
     d->slice = (int)MAX(slice, 0);
-    return check_size(&d->data, size, spec, why);
+    return FSC_OK;
 }
 
-fsc_status dataset_load(const char *spec, long long slice, const int size[2], dataset **out, failure *why)
+static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw, long long slice,
+                       const int size[2], failure *why)
+{
+    d->files = files;
+    d->raw = *raw;
+    for (size_t i = 1; i < files->count; i++) {
+        char path[OS_PATH_MAX];
+        data_spec_path(files->specs[i], path);
+        if (os_file_stat(path).kind != OS_FILE)
+            return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: there is no such file", path);
+    }
+    TRY(load_file(d, 0, slice, why));
+    return check_size(&d->data, size, files->specs[0], why);
+}
+
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, long long slice, const int size[2],
+                        dataset **out, failure *why)
 {
     *out = calloc(1, sizeof **out);
     const fsc_status status =
-        *out ? load(*out, spec, slice, size, why) : FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
+        *out ? load(*out, files, raw, slice, size, why) : FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
     if (status != FSC_OK) {
         dataset_close(*out);
         *out = NULL;
@@ -70,10 +107,22 @@ static const void *slice_values(const dataset *d)
     return data_element(&d->data, (size_t)d->slice * slice_cells(d));
 }
 
-fsc_status dataset_choose_slice(dataset *d, int slice)
+static fsc_status upload(const dataset *d)
 {
-    d->slice = slice;
-    return d->copy.id ? device_copy(d->device, d->copy.pointer, slice_values(d), slice_bytes(d)) : FSC_OK;
+    if (!d->copy.id)
+        return FSC_OK;
+    TRY(device_copy(d->device, d->copy.pointer, slice_values(d), slice_bytes(d)));
+    return device_wait(d->device);
+}
+
+fsc_status dataset_move(dataset *d, int place, failure *why)
+{
+    if (d->files->count == 1)
+        d->slice = place;
+    else if (place != d->file)
+        TRY(load_file(d, place, d->slice, why));
+    why->text[0] = '\0';
+    return upload(d);
 }
 
 fsc_status dataset_start(dataset *d, const device *on, failure *why)
@@ -81,9 +130,11 @@ fsc_status dataset_start(dataset *d, const device *on, failure *why)
     d->device = on;
     if (!on->traits->own_memory)
         return FSC_OK;
-    TRY(device_check_room(on, (double)slice_bytes(d), d->name, (int[]){d->data.width, d->data.height}, why));
-    TRY(fsc_alloc(on->io, &d->copy, &(fsc_alloc_desc){.label = "slice", .bytes = slice_bytes(d)}));
-    return dataset_choose_slice(d, d->slice);
+    const size_t bytes = d->files->count > 1 ? slice_cells(d) * sizeof(double)
+                                             : slice_bytes(d); /* a later file's may be wider */
+    TRY(device_check_room(on, (double)bytes, d->name, (int[]){d->data.width, d->data.height}, why));
+    TRY(fsc_alloc(on->io, &d->copy, &(fsc_alloc_desc){.label = "slice", .bytes = bytes}));
+    return upload(d);
 }
 
 void dataset_close(dataset *d)
@@ -98,7 +149,16 @@ void dataset_close(dataset *d)
 
 dataset_info dataset_describe(const dataset *d)
 {
-    return (dataset_info){d->name, d->data.width, d->data.height, d->data.slices, d->slice, d->data.loss};
+    const bool is_series = d->files->count > 1;
+    return (dataset_info){d->name,
+                          d->data.width,
+                          d->data.height,
+                          d->data.slices,
+                          d->slice,
+                          d->data.loss,
+                          is_series,
+                          is_series ? (int)d->files->count : d->data.slices,
+                          is_series ? d->file : d->slice};
 }
 
 source dataset_source(const dataset *d)

@@ -1,8 +1,11 @@
-/* An array from a file, to look at a slice at a time. Its slices are also what a field starts from. */
+/* An array from a file, to look at a slice at a time; or a series of files, one at a time. Its slices are
+ * also what a field starts from. */
 #ifndef FSC_DATASET_H
 #define FSC_DATASET_H
 
+#include "io/data.h"
 #include "io/npy.h"
+#include "io/spec_list.h"
 #include "sample/sampler.h"
 
 typedef struct dataset dataset;
@@ -11,17 +14,22 @@ typedef struct {
     const char *name; /* the file's, without its folder */
     int width, height, slices, slice;
     float_loss loss; /* in a dump */
+    bool is_series;
+    int places, place; /* the files of a series, and otherwise the slices */
 } dataset_info;
 
-/* `slice` may be UNSET, and `size` zero; if not, they must suit the file. It touches no device. */
-fsc_status dataset_load(const char *spec, long long slice, const int size[2], dataset **out, failure *why);
+/* `slice` may be UNSET, and `size` zero; if not, they must suit the file. It borrows the list, and
+ * touches no device. */
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, long long slice, const int size[2],
+                        dataset **out, failure *why);
 /* The device must outlive the dataset. With an empty `why`, a failure has been reported as a diagnostic. */
 fsc_status dataset_start(dataset *d, const device *on, failure *why);
 void dataset_close(dataset *d); /* accepts NULL */
 
 dataset_info dataset_describe(const dataset *d);
 source dataset_source(const dataset *d);
-fsc_status dataset_choose_slice(dataset *d, int slice);
+/* A file that cannot be read, or is of another size, changes nothing. */
+fsc_status dataset_move(dataset *d, int place, failure *why);
 float_array dataset_all(const dataset *d);
 float_array dataset_shown(const dataset *d);
 

@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/parse.h"
+#include "io/data.h"
 #include "io/npy.h"
 #include "sample/sampler.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     parameter_value params[MAX_PARAMETER_VALUES];
     int param_count;
     start_list starts;
+    raw_layout raw;
     bool embedded; /* so messages name no option */
 } simulation_settings;
 

@@ -49,7 +49,7 @@ static fsc_status refuse_source(const char *source, bool embedded, failure *why)
     for (const builtin_field *each = builtin_fields; each->name; each++)
         TEXT_ADD(names, "%s%s", each == builtin_fields ? "" : ", ", each->name);
     return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is neither a built-in field (%s) nor a .field%s file", source,
-                names, embedded ? "" : ", .npy, .npz or .png");
+                names, embedded ? "" : " or data");
 }
 
 static fsc_status take_size_from_start(simulation *s, const char *name, failure *why)
@@ -75,7 +75,7 @@ fsc_status simulation_load_init(simulation *s, failure *why)
 {
     const char *init = s->settings.init;
     const int channels = s->equation->info.channel_count;
-    TRY(data_load(init, AS_FLOAT32, &s->start, why));
+    TRY(data_load(init, &s->settings.raw, AS_FLOAT32, &s->start, why));
     TRY(check_slice(&s->start, s->settings.slice, init, why));
     if (s->settings.slice == UNSET && !start_has_channels(s, s->init_channel_count) && s->start.slices != 1) {
         if (!start_has_channels(s, channels))

@@ -28,8 +28,11 @@ void os_file_remove(const char *path);
 /* Follows links, also to a file that is yet to be made. `out` holds OS_PATH_MAX. */
 void os_file_resolve(const char *path, char *out);
 bool os_file_same(const char *a, const char *b); /* however they are spelt or linked; neither need exist */
-bool os_folder_make(const char *path);           /* private to the user; true if it exists as theirs */
-bool os_cache_folder(char *out);                 /* the user's, made if need be */
+/* Each path that a pattern with * and ? matches, in no order. On Windows these may be only in its last part.
+ */
+void os_file_match(const char *pattern, void (*found)(void *user, const char *path), void *user);
+bool os_folder_make(const char *path); /* private to the user; true if it exists as theirs */
+bool os_cache_folder(char *out);       /* the user's, made if need be */
 bool os_is_terminal(FILE *stream);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -115,4 +116,13 @@ bool os_cache_folder(char *out)
 bool os_is_terminal(FILE *stream)
 {
     return isatty(fileno(stream));
+}
+
+void os_file_match(const char *pattern, void (*found)(void *user, const char *path), void *user)
+{
+    glob_t matches = {0};
+    if (glob(pattern, GLOB_NOSORT, NULL, &matches) == 0)
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            found(user, matches.gl_pathv[i]);
+    globfree(&matches);
 }

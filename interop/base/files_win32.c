@@ -113,3 +113,22 @@ bool os_is_terminal(FILE *stream)
     DWORD mode;
     return GetConsoleMode(handle, &mode) && SetConsoleMode(handle, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
+
+void os_file_match(const char *pattern, void (*found)(void *user, const char *path), void *user)
+{
+    size_t folder = strlen(pattern);
+    while (folder > 0 && !strchr(OS_SEPARATORS ":", pattern[folder - 1]))
+        folder--;
+    char path[OS_PATH_MAX];
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(widen(pattern).text, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return;
+    snprintf(path, sizeof path, "%.*s", (int)folder, pattern);
+    do {
+        if (entry.cFileName[0] != L'.' && WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, path + folder,
+                                                              (int)(sizeof path - folder), NULL, NULL))
+            found(user, path);
+    } while (FindNextFileW(search, &entry));
+    FindClose(search);
+}

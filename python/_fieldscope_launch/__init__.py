@@ -10,6 +10,11 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.with_name("fieldscope")
 _NVRTC_FOLDERS = ("nvidia/cu13/lib", "nvidia/cuda_nvrtc/lib", "nvidia/cuda_nvrtc/bin")  # in NVIDIA's wheels
+_READERS = {  # in the wheels of Pillow, h5py and netCDF4
+    "FIELDSCOPE_LIBTIFF": "[Pp]illow.libs/libtiff-*.so*",
+    "FIELDSCOPE_LIBHDF5": "h5py.libs/libhdf5-*.so*",
+    "FIELDSCOPE_LIBNETCDF": "net[Cc][Dd][Ff]4.libs/libnetcdf-*.so*",
+}
 _VENDOR_FOLDERS = ("/etc/glvnd/egl_vendor.d", "/usr/share/glvnd/egl_vendor.d")
 
 
@@ -27,11 +32,19 @@ def _name_nvrtc() -> None:
     os.environ["FIELDSCOPE_NVRTC_PATH"] = os.pathsep.join(filter(None, folders))
 
 
+def _name_readers() -> None:
+    for variable, pattern in _READERS.items():
+        files = (file for site in filter(os.path.isabs, sys.path) for file in Path(site).glob(pattern))
+        if variable not in os.environ and (file := next(files, None)):
+            os.environ[variable] = str(file)
+
+
 def main() -> None:
     program = str(_PACKAGE / "bin" / "fieldscope")
     if sys.argv[1:2] != ["check"]:  # whose program must run as it would alone
         name_nvidias_egl()
         _name_nvrtc()
+        _name_readers()
     if sys.platform == "win32":
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         sys.exit(subprocess.call([program, *sys.argv[1:]]))

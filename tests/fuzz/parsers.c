@@ -19,7 +19,7 @@ static void as_file(const uint8_t *bytes, size_t count)
     if (file < 0 || write(file, bytes, count) != (ssize_t)count)
         abort();
     TEXT_SET(path, "/proc/self/fd/%d", file);
-    if (data_load(path, count % 2 ? AS_EXACT : AS_FLOAT32, &array, &why) == FSC_OK) {
+    if (data_load(path, NULL, count % 2 ? AS_EXACT : AS_FLOAT32, &array, &why) == FSC_OK) {
         /* The last value must be there to read. */
         const size_t total = (size_t)array.slices * (size_t)array.height * (size_t)array.width;
         const volatile number last = element_value(array.type, data_element(&array, total - 1));

@@ -43,7 +43,7 @@ typedef struct fsc_parameter {
 typedef struct fsc_start {
     const char *name;
     const fsc_array *array; /* of any type and strides, in any memory; it is copied. Or else: */
-    const char *file;       /* X.npy, X.npz[:MEMBER] or X.png */
+    const char *file;       /* as the program takes it, such as X.npy, X.tif or X.h5:/path */
 } fsc_start;
 
 typedef struct fsc_field_desc {

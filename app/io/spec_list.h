@@ -1,0 +1,19 @@
+/* The files of a series, from several names or from patterns. */
+#ifndef FSC_SPEC_LIST_H
+#define FSC_SPEC_LIST_H
+
+#include "base/support.h"
+
+/* Zeroed is empty. */
+typedef struct {
+    char **specs;      /* in natural order: 9 comes before 10 */
+    char **real_paths; /* with links followed, and sorted */
+    size_t count, capacity;
+} spec_list;
+
+/* A name that is no file, and has * or ? in its path, is a pattern. Close the list even after a failure. */
+fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, failure *why);
+bool spec_list_has_file(const spec_list *l, const char *path);
+void spec_list_close(spec_list *l);
+
+#endif

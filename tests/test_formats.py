@@ -1,0 +1,290 @@
+"""TIFF, HDF5, MATLAB and NetCDF, against the Python libraries that people read them with."""
+
+import ast
+import subprocess
+import sys
+import time
+import types
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ROOT, SANITIZED, assert_one_message, call, run, saved, state, written
+
+h5py, netCDF4, tifffile = (pytest.importorskip(name) for name in ("h5py", "netCDF4", "tifffile"))
+RANDOM = np.random.default_rng(8)
+TYPES = ["f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
+
+
+def values(shape, dtype="f4"):
+    if np.dtype(dtype).kind == "f":
+        return RANDOM.normal(size=shape).astype(dtype)
+    limits = np.iinfo(dtype)
+    return RANDOM.integers(limits.min, limits.max, shape, np.dtype(dtype).newbyteorder("=")).astype(dtype)
+
+
+def assert_reads(spec, expected, **keywords):
+    """Exactly, in the array's own type."""
+    if np.ma.is_masked(expected):
+        expected = expected.astype(np.result_type(expected.dtype, np.float32)).filled(np.nan)
+    call("compare", spec, saved(np.asarray(expected), "expected.npy"), **keywords)
+
+
+def assert_refused(spec, *words, status=2, **keywords):
+    assert_one_message(run(spec, status=status, **keywords), *words)
+
+
+def test_the_comparison_can_fail():
+    array = values((4, 5), "i8")
+    tifffile.imwrite("a.tif", array)
+    array[3, 4] ^= 1
+    assert_reads("a.tif", array, status=1)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("order", "<>")
+def test_tiff_types(dtype, order):
+    tifffile.imwrite("a.tif", values((37, 53), dtype), byteorder=order, rowsperstrip=8)
+    assert_reads("a.tif", tifffile.imread("a.tif"))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        ("i2", {"compression": "lzw", "predictor": True}),
+        ("f4", {"compression": "zlib", "predictor": True, "tile": (32, 16)}),
+        ("f8", {"compression": "zstd", "bigtiff": True, "tile": (16, 48)}),
+        ("u1", {"compression": "packbits"}),
+        ("u1", {"compression": "jpeg", "tile": (32, 32)}),
+        ("u2", {"imagej": True}),
+        ("u2", {"bitspersample": 12}),
+    ],
+)
+def test_tiff_pages_tiles_and_compression(dtype, options):
+    array = values((5, 37, 53), dtype)
+    tifffile.imwrite(
+        "a.tif", array % 4096 if "bitspersample" in options else array, photometric="minisblack", **options
+    )
+    expected = tifffile.imread("a.tif")
+    assert_reads("a.tif", expected)
+    assert_reads("a.tif[1::2, 30:3:-4, 20:]", expected[1::2, 30:3:-4, 20:])
+
+
+def test_tiff_bits_and_bands():
+    mask = values((9, 13)) > 0
+    tifffile.imwrite("mask.tif", mask)
+    assert_reads("mask.tif", mask)
+    bands = values((2, 3, 20, 40), "u2")
+    tifffile.imwrite("planes.tif", bands, photometric="rgb", planarconfig="separate", tile=(16, 16))
+    tifffile.imwrite("pixels.tif", np.moveaxis(bands, 1, -1), photometric="rgb", tile=(16, 16))
+    for name in ("planes.tif", "pixels.tif"):
+        assert_reads(f"{name}[1]", bands[1])
+        assert_reads(f"{name}[:, 2]", bands[:, 2])
+        assert_refused(name, "(2, 3, 20, 40)", "[:, 0]", "page, sample, row, column")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "text"), [("i2", "-32768"), ("f4", "-3.4028234663852886e+38"), ("f4", "-9999.9")]
+)
+def test_a_geotiff_has_gaps_and_its_overviews_are_no_pages(dtype, text):
+    array = values((40, 60), dtype)
+    array[5:9, 7] = float(text)
+    with tifffile.TiffWriter("a.tif") as file:
+        file.write(array, extratags=[(42113, "s", 0, text, True)])
+        file.write(array[::2, ::2], subfiletype=1)
+    assert_reads("a.tif", np.ma.masked_equal(array, array[5, 7]))
+    assert run("a.tif").report["picture"]["not_finite"] == 4
+
+
+@pytest.mark.parametrize("dtype", [*TYPES, ">f8", ">i2", "bool"])
+def test_hdf5_types(dtype):
+    array = values((37, 53)) > 0 if dtype == "bool" else values((37, 53), dtype)
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("run/u", data=array, chunks=(8, 8), compression="gzip", shuffle=True)
+        file["time"], file["note"], file["dangling"] = np.arange(5.0), "text", h5py.SoftLink("/nowhere")
+    assert_reads("a.h5", array)
+
+
+def test_hdf5_names_parts_and_listing():
+    u, v = values((2, 3, 4, 20, 30), "f8")
+    with h5py.File("a.h5", "w", userblock_size=1024, libver=("v110", "v110")) as file:
+        file["run/u"], file["run/v"], file["z"] = u, v, np.zeros((2, 2), "f4, i4")
+        file.create_dataset("huge", (10**6, 10**6), "f4", chunks=(10, 10), fillvalue=3)
+    assert_reads("a.h5:/run/v[-1]", v[-1])
+    assert_reads("a.h5:run/u[..., 7]", u[..., 7])
+    assert_reads("a.h5:huge[:4, 5:9]", np.full((4, 4), 3))
+    assert_refused("a.h5", "a.h5:NAME", "run/u", "(3, 4, 20, 30) float64", "not real numbers")
+    assert_refused("a.h5:run", "no array 'run'", "run/v")
+    assert_refused("a.h5:z", "records")
+    assert_refused("a.h5:run/u[3]", "axis 0 has no 3")
+    assert_refused("a.h5:huge", "choose a part", status=3)
+
+
+def test_hdf5_names_a_missing_filter():
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("u", data=np.zeros((40, 40)), compression="lzf")
+    assert_refused("a.h5", "plug-in", "lzf")
+
+
+def test_matlab_arrays_stand_as_they_do_in_matlab():
+    stack = values((20, 30, 4), "f8")  # rows, columns, pages
+    with h5py.File("a.mat", "w", userblock_size=512) as file:
+        file["A"], file["S"], file["#refs#/a"] = stack[:, :, 0].T, stack.T, np.ones((3, 3))
+    with open("a.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file")
+    assert_reads("a.mat:A", stack[:, :, 0])
+    assert_reads("a.mat:S", np.moveaxis(stack, 2, 0))
+    assert_reads("a.mat:S[2, 3:9, ::-2]", stack[3:9, ::-2, 2])
+    result = run("a.mat", status=2)
+    assert "(20, 30)" in result.err
+    assert "#refs#" not in result.err
+
+
+def write_netcdf(name, stored, attributes=None, kind="NETCDF4", group=None):
+    attributes = dict(attributes or {})
+    with netCDF4.Dataset(name, "w", format=kind) as file:
+        file.title = "a run"
+        axes = ["level", "time", "lat", "lon"][-stored.ndim :]
+        for axis, length in zip(axes, stored.shape):
+            file.createDimension(axis, None if axis == axes[0] else length)
+        file.createDimension("ends", 2)
+        file.createVariable("lon", "f4", "lon")[:] = 1
+        file.createVariable("lon_bnds", "f4", ("lon", "ends"))[:] = 1
+        place = file.createGroup(group) if group else file
+        variable = place.createVariable(
+            "t", stored.dtype, axes, fill_value=attributes.pop("_FillValue", None)
+        )
+        variable.set_auto_maskandscale(False)
+        variable.setncatts(attributes)
+        variable[:] = stored
+    with netCDF4.Dataset(name) as file:
+        return file[f"{group or ''}/t"][:]
+
+
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"])
+@pytest.mark.parametrize(
+    ("dtype", "special", "attributes"),
+    [
+        ("i2", -32767, {"scale_factor": 0.0013, "add_offset": 290.1, "_FillValue": -32767}),
+        (
+            "i2",
+            7,
+            {
+                "scale_factor": np.float32(0.0013),
+                "add_offset": np.float32(290.1),
+                "missing_value": np.int16(7),
+            },
+        ),
+        ("i4", 5, {"scale_factor": np.float32(0.1), "missing_value": np.int32([5, 6])}),
+        ("f4", 9.969209968386869e36, {}),
+        ("f4", 1e20, {"_FillValue": 1e20}),
+        ("f8", 50, {"valid_range": [-1.0, 1.0]}),
+        ("i2", -5, {"valid_min": np.int16(0), "add_offset": 3.0}),
+        ("i1", -1, {"_Unsigned": "true", "_FillValue": -1}),
+    ],
+)
+def test_netcdf_is_scaled_and_masked(kind, dtype, special, attributes):
+    stored = values((3, 11, 14), dtype)
+    stored[1, 2, 3:6] = special
+    expected = write_netcdf("a.nc", stored, attributes, kind)
+    assert expected.mask[1, 2, 3]
+    assert_reads("a.nc", expected)
+
+
+def test_netcdf_groups_axes_and_wide_integers():
+    expected = write_netcdf("a.nc", values((2, 3, 11, 14), "i8"), group="model")
+    assert_reads("a.nc:model/t[1, ::2, ::-1]", expected[1, ::2, ::-1])
+    assert_refused("a.nc", "a.nc:model/t has shape (2, 3, 11, 14)", "level, time, lat, lon")
+    assert_refused("a.nc:temp", "no array 'temp'", "lon_bnds", "model/t")
+
+
+def write_each_format():
+    array = values((3, 60, 70))
+    tifffile.imwrite("a.tif", array, photometric="minisblack", compression="zlib")
+    with h5py.File("a.h5", "w") as file:
+        file["u"] = array
+    write_netcdf("a.nc", array)
+    write_netcdf("classic.nc", array, kind="NETCDF3_CLASSIC")
+    return array, ["a.tif", "a.h5", "a.nc", "classic.nc"]
+
+
+def test_a_cut_file_is_refused_at_once():
+    for name in write_each_format()[1]:
+        whole = Path(name).read_bytes()
+        for length in (9, 100, len(whole) // 2, len(whole) - 4):
+            Path(name).write_bytes(whole[:length])
+            started = time.monotonic()
+            assert_refused(name, name, "truncated")
+            assert time.monotonic() - started < 20
+
+
+def test_a_damaged_count_in_a_classic_file_never_reaches_the_library():
+    write_each_format()
+    whole = Path("classic.nc").read_bytes()
+    for place in (4, 12, 16, whole.index(b"title") - 8, whole.index(b"lon_bnds") + 8):
+        written(whole[:place] + b"\x7f" + whole[place + 1 :], "classic.nc")
+        result = run("classic.nc", status=2, env={"FIELDSCOPE_LIBNETCDF": "/nowhere.so"})
+        assert_one_message(result, "classic.nc is truncated")
+
+
+def test_each_format_starts_a_field_and_is_no_output():
+    array, names = write_each_format()
+    for name in names:
+        assert np.array_equal(state("heat", "--init", f"u={name}[2]")[0], array[2])
+        assert "is an input" in call(f"{name}[0]", "--headless", "--dump-field", name, status=2).err
+
+
+@pytest.mark.parametrize(("name", "library"), [("a.tif", "TIFF"), ("a.h5", "HDF5"), ("a.nc", "NETCDF")])
+def test_a_library_is_loaded_only_for_its_files_and_is_named_if_missing(name, library):
+    write_each_format()
+    variable = f"FIELDSCOPE_LIB{library}"
+    assert_refused(name, variable, "cannot be loaded", status=3, env={variable: "/nowhere.so"})
+    assert_refused(name, "needs a later", status=3, env={variable: "libm.so.6"})
+    for source, wanted in [(name, True), (saved(np.eye(3)), False)]:
+        loaded = run(source, env={"LD_DEBUG": "files"}).err
+        assert (f"lib{library.lower()}" in loaded) == wanted
+
+
+@pytest.mark.skipif(SANITIZED, reason="the launcher is for a wheel")
+def test_the_pip_command_uses_the_libraries_in_other_wheels():
+    array, names = write_each_format()
+    hole = np.where(array[0] > 1, -9999, array[0]).astype("f4")
+    tifffile.imwrite("hole.tif", hole, extratags=[(42113, "s", 0, "-9999", True)])
+    script = "import _fieldscope_launch as launch, os; launch._name_readers(); print(*os.environ.items(), sep='\\n')"
+    lines = subprocess.check_output(
+        [sys.executable, "-c", script], env={"PYTHONPATH": str(ROOT / "python")}, text=True
+    )
+    variables = dict(
+        pair for pair in map(ast.literal_eval, lines.splitlines()) if pair[0].startswith("FIELDSCOPE")
+    )
+    assert len(variables) == 3
+    for name in names:
+        assert_reads(name, array, env=variables)
+    assert_reads("hole.tif", np.ma.masked_equal(hole, -9999), env=variables)
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "words"),
+    [
+        ("old.mat", b"MATLAB 5.0 MAT-file", "scipy.io.loadmat('old.mat')"),
+        ("sky.fits", b"SIMPLE  =", "astropy.io.fits.getdata('sky.fits')"),
+        ("weights.pt", b"PK\3\4", "torch.load('weights.pt'"),
+        ("dump.bin", b"\1\2\3\4", "--raw TYPE:WxH"),
+    ],
+)
+def test_other_formats_get_the_python_that_shows_them(name, contents, words):
+    assert_refused(written(contents, name), words)
+
+
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
+@pytest.mark.parametrize("name", ["it's a \\ table.csv", "photo.jpg"])
+def test_that_python_runs(name, monkeypatch):
+    import fieldscope
+    from PIL import Image
+
+    array = np.full((6, 8), 77, np.uint8)
+    Image.fromarray(array).save(name) if name == "photo.jpg" else np.savetxt(name, array, delimiter=",")
+    held = []
+    monkeypatch.setattr(fieldscope, "View", lambda: types.SimpleNamespace(hold=held.append))
+    exec(run(name, status=2).err.splitlines()[-1].strip(), {})
+    assert np.array_equal(held[0], array)
