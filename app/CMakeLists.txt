@@ -1,7 +1,7 @@
 fsc_folder(io
   SOURCES array.c checkpoint_read.c checkpoint_write.c data.c file_list.c foreign.c format.c frame_queue.c grid.c hdf5.c
           json.c netcdf.c netcdf_classic.c npy.c npy_header.c npz.c output.c png_read.c png_write.c raw.c reader_library.c selection.c
-          series.c spec.c spec_list.c tiff.c video.c
+          series.c spec.c spec_list.c tiff.c tiff_stack.c video.c
   SHARES checkpoint.h data.h file_list.h format.h frame_queue.h json.h npy.h output.h png_file.h series.h spec_list.h
          video.h
   USES base
@@ -26,8 +26,9 @@ fsc_folder(render
 target_include_directories(fsc_render SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 
 fsc_folder(view
-  SOURCES camera.c colormap.c colour_bar.c display.c frame.c hud.c input.c look.c pacer.c pane.c ticks.c viewer.c
-  SHARES colormap.h display.h hud.h look.h pacer.h served_size.h ticks.h transfer_hook.h viewer.h
+  SOURCES axes.c camera.c colormap.c colour_bar.c display.c frame.c hud.c input.c look.c pacer.c pane.c scale.c ticks.c
+          viewer.c
+  SHARES colormap.h display.h hud.h look.h pacer.h scale.h served_size.h ticks.h transfer_hook.h viewer.h
   USES render sample io)
 target_include_directories(fsc_view PUBLIC include)
 
@@ -45,7 +46,7 @@ fsc_folder(serve
 
 fsc_folder(embed
   SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c remote.c
-          view_api.c view_frame.c view_link.c view_show.c
+          view_api.c view_frame.c view_link.c view_set.c view_show.c
   USES view serve sim)
 target_compile_definitions(fsc_embed PRIVATE FSC_BUILDING)
 
@@ -57,7 +58,7 @@ fsc_folder(lab SOURCES host_buffer.c kernels.c lab.c side_faults.c unguarded.c S
 
 fsc_folder(run
   SOURCES console.c controls.c faults.c journal.c loop.c outputs.c panels.c report.c restart.c run.c run_files.c
-          series_file.c settings.c subject.c until.c
+          series_file.c settings.c subject.c suggestions.c until.c
   SHARES console.h report.h run.h settings.h
   USES view serve sim lab)
 

@@ -95,8 +95,8 @@ endforeach()
 file(CONFIGURE OUTPUT ${generated}/builtin_table.c CONTENT
      "#include \"language/equation.h\"\n${builtin_declarations}const builtin_field builtin_fields[] = {\n${builtin_entries}    {0}};\n")
 
-set(vertex_headers kernels/sample/detail.h kernels/sample/mesh.h kernels/sample/strided.h kernels/sample/vertex.h
-                   interop/base/element.h)
+set(vertex_headers kernels/sample/detail.h kernels/sample/mesh.h kernels/sample/ranks.h kernels/sample/strided.h
+                   kernels/sample/vertex.h interop/base/element.h)
 list(TRANSFORM vertex_headers PREPEND ${PROJECT_SOURCE_DIR}/)
 list(APPEND vertex_headers ${runtime_headers})
 fsc_device_code(sampler ${PROJECT_SOURCE_DIR}/kernels/sample/sampler.cu ${vertex_headers})

@@ -250,7 +250,8 @@ def test_the_pip_command_uses_the_libraries_in_other_wheels():
     array, names = write_each_format()
     hole = np.where(array[0] > 1, -9999, array[0]).astype("f4")
     tifffile.imwrite("hole.tif", hole, extratags=[(42113, "s", 0, "-9999", True)])
-    script = "import _fieldscope_launch as launch, os; launch._name_readers(); print(*os.environ.items(), sep='\\n')"
+    script = "import _fieldscope_launch as launch, os; launch._name_readers()\n"
+    script += "print(*os.environ.items(), sep='\\n')"
     lines = subprocess.check_output(
         [sys.executable, "-c", script], env={"PYTHONPATH": str(ROOT / "python")}, text=True
     )
@@ -288,3 +289,52 @@ def test_that_python_runs(name, monkeypatch):
     monkeypatch.setattr(fieldscope, "View", lambda: types.SimpleNamespace(hold=held.append))
     exec(run(name, status=2).err.splitlines()[-1].strip(), {})
     assert np.array_equal(held[0], array)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"imagej": True, "metadata": {"axes": "TZCYX"}},
+        {"ome": True, "metadata": {"axes": "ZCTYX"}},
+        {"photometric": "minisblack"},
+    ],
+)
+def test_hyperstacks_keep_their_axes(options):
+    array = values((5, 6, 2, 9, 11), "u2")
+    tifffile.imwrite("a.tif", array, **options)
+    assert_reads("a.tif[1::2, 4, 1]", array[1::2, 4, 1])
+    assert_reads("a.tif[-1, ::-2, 0, 2:, ::3]", array[-1, ::-2, 0, 2:, ::3])
+    assert_refused("a.tif", "row, column")
+
+
+@pytest.mark.parametrize("options", [{"truncate": True}, {"volumetric": True, "tile": (2, 16, 16)}])
+def test_a_stack_without_its_pages_is_refused(options):
+    tifffile.imwrite("a.tif", values((4, 21, 33), "u2"), photometric="minisblack", **options)
+    assert_refused("a.tif", "lists only 1 of its images")
+
+
+def test_pages_that_are_left_out_are_counted():
+    for shape in [(6, 9), (21, 33), (21, 33)]:
+        tifffile.imwrite("a.tif", values(shape), append=True)
+    assert_one_message(run("a.tif"), "2 pages of another size")
+
+
+def test_the_lowest_float_is_no_data_however_it_is_spelt():
+    array = values((4, 5))
+    array[1, 2] = np.finfo("f4").min
+    tifffile.imwrite("a.tif", array, extratags=[(42113, "s", 0, "-3.40282e+38")])
+    assert_reads("a.tif", np.ma.masked_less(array, -1e38))
+
+
+@pytest.mark.filterwarnings("ignore:WARNING")
+@pytest.mark.parametrize("name", ["a.nc", "wrfout_d01_2020-01-01_00:00:00", "a.nc.0001"])
+def test_netcdf_by_any_name_with_limits_in_other_units(name):
+    with netCDF4.Dataset(name, "w") as file:
+        file.createDimension("y", 4), file.createDimension("x", 5)
+        packed = file.createVariable("packed", "i2", ("y", "x"))
+        packed[:] = np.arange(-10, 10).reshape(4, 5)
+        packed.setncatts({"scale_factor": 0.1, "valid_range": np.array([-5.5, 5.5])})
+        file.createVariable("mask", "u1", ("y", "x"))[:] = 255 * np.eye(4, 5)
+    with netCDF4.Dataset(name) as file:
+        assert_reads(f"{name}:packed", file["packed"][:])
+    assert_reads(f"{name}:mask", 255 * np.eye(4, 5))

@@ -67,6 +67,24 @@ def test_golden(request, path, name, view):
     check_golden(request, golden_frame(name, view, path=path), f"{name}-{view}.png")
 
 
+@pytest.mark.parametrize("view", ["flat", "surface"])
+def test_golden_axes(request, view):
+    options = [
+        "--size",
+        "48x40",
+        "--view",
+        view,
+        "--scale",
+        "symlog",
+        "--extent",
+        "0:1.2,1:0",
+        "--label",
+        "σ",
+    ]
+    pixels = frame("ripple", *options, "--theme", "light", resolution="640x360")
+    check_golden(request, pixels[:-40], f"axes-{view}.png")
+
+
 def test_golden_overlay(request):
     options = ["--size", "48x40", "--view", "flat", "--inject", "unwritten-vertices", "--no-hud"]
     check_golden(request, frame("heat", *options, resolution="240x160", status=4), "damage.png")

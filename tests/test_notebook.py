@@ -143,7 +143,7 @@ def test_a_view_is_live_during_a_loop_and_after_it(subshells):
         Path("stop").touch()
         wait_for(is_coloured, "the key")
         cell.get_by_role("status").wait_for(state="hidden")
-        for _ in range(3):
+        for _ in range(len(list((ROOT / "assets/colormaps").iterdir())) - 1):
             page.keyboard.press("c")
         wait_for(lambda: shows(canvas_pixels(canvas), NOISE), "the loop's last array")
 

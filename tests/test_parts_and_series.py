@@ -151,3 +151,37 @@ def test_bad_series_are_refused_and_left_alone(options, words):
     before = [Path(name).read_bytes() for name in write_series()]
     assert_one_message(run(*options, status=2), words)
     assert [Path(f"run/u_{n}.npy").read_bytes() for n in (1, 2, 9, 10, 100)] == before
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        ["_-10", "_-5", "_0", "_1e-05", "_0.05", "_0.1", "_0.25", "_1", "_1.5", "_10"],
+        ["-1", "-2", "-10"],
+        ["1.2.3", "1.2.10", "1.10.0"],
+        ["_2020-01-31", "_2020-02-01", "_2021-01-01"],
+    ],
+)
+def test_times_in_names_are_read_as_numbers(numbers):
+    for place, number in enumerate(numbers):
+        saved(np.full((3, 4), place), f"t{number}.npy")
+    assert played("t*.npy") == list(range(len(numbers)))
+
+
+def test_a_forgotten_value_does_not_cost_the_first_of_a_series():
+    names = write_series()
+    before = Path(names[0]).read_bytes()
+    assert_one_message(run("--dump-shown", *names, status=2), "will not be written over")
+    assert Path(names[0]).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("u.npy", ["u.npy[0]"]), ("u.npy", ["u.npy[0, ::2, ::2]"]), ("u.bin", ["u.bin", "--raw", "f4:12x8"])],
+)
+def test_writing_the_state_over_more_than_was_read_keeps_the_file(name, options):
+    saved(np.ones((4, 8, 12), "f4"), "u.npy")
+    np.ones((8, 12), "f4").tofile("u.bin")
+    before = Path(name).read_bytes()
+    run("heat", "--init", *options, "--dump-field", name)
+    assert [path.read_bytes() for path in Path().glob("*.bak")] == [before]

@@ -254,9 +254,16 @@ static const option table[] = {
     {"position", "X,Y", "where the window opens", read_position},
     {"view", "surface|flat|wire|points", "(surface, or the field's own)", LOOK(look_read_mode)},
     {"show", "NAME", "a channel or quantity (the field's first)", STORED(simulation.show)},
-    {"colormap", "NAME", "viridis, magma, grey or coolwarm (viridis, or the field's own)",
+    {"colormap", "NAME", "see `fieldscope list colormaps`; NAME_r reverses one (viridis, or the field's own)",
      LOOK(look_read_colormap)},
-    {"range", "LO:HI|auto", "the colour range (auto, or the field's own)", LOOK(look_read_range)},
+    {"range", "LO:HI|pLO:pHI|auto", "the colour range, or its percentiles (auto, or the field's own)",
+     LOOK(look_read_range)},
+    {"scale", "linear|log|symlog[:T]", "of the colours and heights (linear, or the field's own)",
+     LOOK(look_read_scale)},
+    {"extent", "X0:X1,Y0:Y1|cells", "axes, from the first column and row to the last",
+     LOOK(look_read_extent)},
+    {"label", "TEXT", "the colour bar's caption", LOOK(look_read_label)},
+    {"theme", "dark|light", "the background (dark)", LOOK(look_read_theme)},
     {"reduce", "auto|mean|max|min",
      "what stands for a block of cells (auto: the mean, but rare detail shows)", LOOK(look_read_reduce)},
     {"relief", "F", "the surface's height over its width (0.14, or the field's own)", LOOK(look_read_relief)},
@@ -403,6 +410,9 @@ static fsc_status check_together(const run_settings *o, int compute, failure *wh
     if (compute == COMPUTE_CPU && (o->transfer != FSC_TRANSFER_AUTO || o->device))
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is for CUDA, and cannot go with --compute cpu",
                     o->device ? "device" : "transfer");
+    const look *l = &o->look.look;
+    if (l->scale.kind == FSC_LOG && l->low < l->high && l->low <= 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "--scale log needs a --range above 0; symlog takes any");
     if (*o->serve_host && o->serve_port == UNSET)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--serve-host needs --serve PORT");
     if (*o->simulation.init && *o->simulation.resume)

@@ -49,7 +49,7 @@ static fsc_status read_look(reporter *r, const fsc_view_desc *d, look *out)
     out->high = precise ? d->range[1] : d->high;
     out->reduce = (int)d->reduce;
     if (out->colormap < 0) {
-        char names[128];
+        char names[256];
         colormap_names(names, sizeof names);
         return REPORT(r, RULE_BAD_ARGUMENT, NULL, NULL, "there is no colour map '%s'; there are %s",
                       d->colormap, names);

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     size_t overflowed; /* finite values that are too large for it */
     bool coarse;       /* it rounds some by over a thousandth of their range */
+    size_t pages;      /* of a TIFF, left out in any type for being unlike its first */
 } float_loss;
 
 typedef enum { AS_FLOAT32, AS_EXACT } data_precision;
@@ -30,6 +31,7 @@ typedef struct {
     int slices, height, width;
     float_loss loss;
     array_shape stored; /* the shape in the file */
+    bool is_part;       /* or is raw: a .npy of it would not stand in for the file */
 } data;
 
 const void *data_element(const data *d, size_t index);

@@ -70,6 +70,9 @@ static fsc_status load_with_library(file_kind kind, const spec_parts *spec, data
 {
     static os_mutex turn = OS_MUTEX_INIT;
     os_lock(&turn);
+    /* Models name their output as they like. */
+    if (kind == FILE_HDF5 && !spec_has_known_extension(spec->path) && hdf5_is_netcdf(spec->path))
+        kind = FILE_NETCDF;
     const fsc_status status = kind == FILE_TIFF     ? tiff_load(spec, out, why)
                               : kind == FILE_NETCDF ? netcdf_load(spec, out, why)
                                                     : hdf5_load(spec, kind == FILE_MATLAB, out, why);
@@ -116,6 +119,7 @@ static fsc_status load_file(FILE *file, const spec_parts *spec, const raw_layout
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "%s is not a .npz (zip) archive, HDF5 or NetCDF, so it has no member '%s'", path,
                     spec->member);
+    out->is_part = is_raw || *spec->index;
     if (is_raw)
         return raw_load(file, spec, raw, out, why);
     if (kind == FILE_NETCDF && magic[0] == 'C')

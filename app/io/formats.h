@@ -10,6 +10,7 @@
 /* The libraries of these three are not thread-safe, so callers take turns. */
 fsc_status tiff_load(const spec_parts *spec, data *out, failure *why);
 fsc_status hdf5_load(const spec_parts *spec, bool from_matlab, data *out, failure *why);
+bool hdf5_is_netcdf(const char *path);
 fsc_status netcdf_load(const spec_parts *spec, data *out, failure *why);
 
 fsc_status netcdf_check_classic(FILE *file, const char *path, failure *why);

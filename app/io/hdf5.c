@@ -21,6 +21,7 @@ typedef int (*error_printer)(hid, void *);
     X(int, H5Ewalk2, (hid, int, int (*)(unsigned, const error_entry *, void *), void *))                     \
     X(hid, H5Fopen, (const char *, unsigned, hid))                                                           \
     X(int, H5Lvisit, (hid, int, int, int (*)(hid, const char *, const void *, void *), void *))              \
+    X(int, H5Aexists, (hid, const char *))                                                                   \
     X(hid, H5Dopen2, (hid, const char *, hid))                                                               \
     X(hid, H5Dget_space, (hid))                                                                              \
     X(hid, H5Dget_type, (hid))                                                                               \
@@ -69,6 +70,7 @@ static fsc_status refuse(const char *name, failure *why)
                               ? "is compressed in a way that needs a plug-in; set HDF5_PLUGIN_PATH"
                           : strstr(cause, "lock") && !strstr(cause, "block")
                               ? "is being written; HDF5_USE_FILE_LOCKING=FALSE reads it all the same"
+                          : strstr(cause, "external")    ? "links to a file that cannot be opened"
                           : strstr(cause, "bad version") ? "is damaged, or needs a later HDF5"
                                                          : "is truncated or damaged";
     return FAIL(why, FSC_ERROR_ARGUMENT, "%s %s (HDF5 says: %s)", name, meaning, cause);
@@ -175,30 +177,58 @@ static fsc_status load(hid file, const spec_parts *spec, bool from_matlab, datas
     TEXT_SET(d->grid.name, "%s:%s", spec->path, member);
     if (d->grid.type < 0)
         return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "%s holds text, records or complex numbers; only real numbers can be shown",
+                    "%s holds text, records, long doubles or complex numbers; only real numbers of up to 64 "
+                    "bits can be shown",
                     d->grid.name);
     d->grid.transposed = from_matlab && d->grid.shape.axes >= 2;
     return grid_load(&d->grid, spec->index, out, why);
 }
 
-fsc_status hdf5_load(const spec_parts *spec, bool from_matlab, data *out, failure *why)
+typedef struct {
+    error_printer printer; /* which a host may have set */
+    void *printer_data;
+    hid file; /* negative if it could not be opened */
+} visit;
+
+static fsc_status begin_visit(const char *path, visit *v, failure *why)
 {
     unsigned version[3] = {0};
-    TRY(reader_library_load(&library, &lib, spec->path, why));
+    TRY(reader_library_load(&library, &lib, path, why));
     lib.H5get_libversion(&version[0], &version[1], &version[2]);
     if ((version[0] == 1 && version[1] < 10) || lib.H5open() < 0)
-        return FAIL(why, FSC_ERROR_UNAVAILABLE, "%s needs HDF5 1.10 or later, and this is %u.%u", spec->path,
+        return FAIL(why, FSC_ERROR_UNAVAILABLE, "%s needs HDF5 1.10 or later, and this is %u.%u", path,
                     version[0], version[1]);
-    error_printer printer = NULL; /* which a host may have set */
-    void *printer_data = NULL;
-    lib.H5Eget_auto2(0, &printer, &printer_data);
+    lib.H5Eget_auto2(0, &v->printer, &v->printer_data);
     lib.H5Eset_auto2(0, NULL, NULL);
+    v->file = lib.H5Fopen(path, 0, 0);
+    return FSC_OK;
+}
+
+static void end_visit(const visit *v)
+{
+    release(&v->file, 1);
+    lib.H5Eset_auto2(0, v->printer, v->printer_data);
+}
+
+bool hdf5_is_netcdf(const char *path)
+{
+    visit v = {0};
+    failure ignored;
+    if (begin_visit(path, &v, &ignored) != FSC_OK)
+        return false;
+    const bool marked = v.file >= 0 && lib.H5Aexists(v.file, "_NCProperties") > 0;
+    end_visit(&v);
+    return marked;
+}
+
+fsc_status hdf5_load(const spec_parts *spec, bool from_matlab, data *out, failure *why)
+{
+    visit v = {0};
     dataset d = {0};
-    const hid file = lib.H5Fopen(spec->path, 0, 0);
+    TRY(begin_visit(spec->path, &v, why));
     const fsc_status status =
-        file < 0 ? refuse(spec->path, why) : load(file, spec, from_matlab, &d, out, why);
+        v.file < 0 ? refuse(spec->path, why) : load(v.file, spec, from_matlab, &d, out, why);
     close_dataset(&d);
-    release(&file, 1);
-    lib.H5Eset_auto2(0, printer, printer_data);
+    end_visit(&v);
     return status;
 }

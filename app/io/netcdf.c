@@ -113,22 +113,37 @@ static bool is_marked_unsigned(const variable *v)
            text_ends_with(text, "true");
 }
 
+/* As read_numbers. For a variable of integers, fractions are in other units than its values, and are ignored.
+ */
+static int read_limits(const variable *v, const char *name, number *out, int most)
+{
+    int type;
+    const int count = read_numbers(v, name, out, most, &type);
+    for (int i = 0; i < count && element_types[v->grid.type].kind != 'f'; i++)
+        if (out[i] != floorl(out[i]))
+            return 0;
+    return count;
+}
+
 static void read_masks(const variable *v, packing *p)
 {
     number range[2];
     uint64_t fill = 0;
-    int type, unfilled = 0;
-    p->missing_count = read_numbers(v, "missing_value", p->missing, MOST_MISSING - 1, &type);
+    int unfilled = 0;
+    p->missing_count = read_limits(v, "missing_value", p->missing, MOST_MISSING - 1);
     number *last = &p->missing[p->missing_count];
-    if (read_numbers(v, "_FillValue", last, 1, &type)) {
+    if (read_limits(v, "_FillValue", last, 1)) {
         p->missing_count++;
-    } else if (lib.nc_inq_var_fill(v->group, v->id, &unfilled, &fill) == 0 && !unfilled) {
+    } else if (element_types[v->grid.type].bytes >
+                   1 && /* bytes have no value to spare, says NetCDF's guide */
+               lib.nc_inq_var_fill(v->group, v->id, &unfilled, &fill) == 0 &&
+               !unfilled) {
         *last = element_value(v->grid.type, &fill);
         p->missing_count++;
     }
-    p->has_low = read_numbers(v, "valid_min", &p->low, 1, &type);
-    p->has_high = read_numbers(v, "valid_max", &p->high, 1, &type);
-    if (read_numbers(v, "valid_range", range, 2, &type) == 2) {
+    p->has_low = read_limits(v, "valid_min", &p->low, 1);
+    p->has_high = read_limits(v, "valid_max", &p->high, 1);
+    if (read_limits(v, "valid_range", range, 2) == 2) {
         p->has_low = p->has_high = true;
         p->low = range[0];
         p->high = range[1];

@@ -39,7 +39,8 @@ const char *raw_read_layout(reading *r, raw_layout *out)
         out->size[i] = good ? (int)sides[i] : 0;
     }
     return good ? NULL
-                : "TYPE:WxH or TYPE:WxHxD, such as float32:640x480; the types are NumPy's, and float32be is "
+                : "TYPE:WxH or TYPE:WxHxD, such as float32:640x480; the types are such as uint8, int64 and "
+                  "float32be, which is "
                   "big-endian";
 }
 

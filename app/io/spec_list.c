@@ -46,25 +46,54 @@ static int by_bytes(const void *first, const void *second)
     return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
-static int naturally(const void *first, const void *second)
+#define DIGITS "0123456789"
+
+/* The length of the number at `at`, or 0. A minus is a sign only after a separator, and 1.2.3 is no fraction.
+ */
+static size_t number_at(const char *name, const char *at)
 {
-    const char *a = *(char *const *)first, *b = *(char *const *)second;
-    while (*a && *b) {
-        size_t lengths[2] = {1, 1};
-        if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
-            a += strspn(a, "0");
-            b += strspn(b, "0");
-            lengths[0] = strspn(a, "0123456789");
-            lengths[1] = strspn(b, "0123456789");
+    const char *digits = at + (*at == '-' && (at == name || strchr("_=/ ", at[-1])));
+    const char *end = digits + strspn(digits, DIGITS);
+    if (end == digits)
+        return 0;
+    const char *fraction_end = *end == '.' ? end + 1 + strspn(end + 1, DIGITS) : end;
+    const bool dotted = (at - name > 1 && at[-1] == '.' && isdigit((unsigned char)at[-2])) ||
+                        (*fraction_end == '.' && isdigit((unsigned char)fraction_end[1]));
+    end = fraction_end > end + 1 && !dotted ? fraction_end : end;
+    if ((*end == 'e' || *end == 'E') && (end[1] == '-' || end[1] == '+') && isdigit((unsigned char)end[2]))
+        end += 2 + strspn(end + 2, DIGITS);
+    return (size_t)(end - at);
+}
+
+static long double value_of(const char *at, size_t length)
+{
+    char text[256];
+    TEXT_SET(text, "%.*s", (int)length, at);
+    return strtold(text, NULL);
+}
+
+static int compare_names(const char *first, const char *second, bool with_numbers)
+{
+    const char *a = first, *b = second;
+    while (*a || *b) {
+        const size_t lengths[2] = {number_at(first, a), number_at(second, b)};
+        int order = (lengths[0] ? '0' : (unsigned char)*a) - (lengths[1] ? '0' : (unsigned char)*b);
+        if (lengths[0] && lengths[1] && with_numbers) {
+            const long double x = value_of(a, lengths[0]), y = value_of(b, lengths[1]);
+            order = (x > y) - (x < y);
         }
-        const int order = lengths[0] != lengths[1] ? (lengths[0] > lengths[1]) - (lengths[0] < lengths[1])
-                                                   : memcmp(a, b, lengths[0]);
         if (order)
             return order;
-        a += lengths[0];
-        b += lengths[1];
+        a += MAX(lengths[0], 1);
+        b += MAX(lengths[1], 1);
     }
-    return *a || *b ? !*b - !*a : by_bytes(first, second);
+    return 0;
+}
+
+static int naturally(const void *first, const void *second)
+{
+    const int order = compare_names(*(char *const *)first, *(char *const *)second, true);
+    return order ? order : by_bytes(first, second);
 }
 
 fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, failure *why)
@@ -95,6 +124,9 @@ bool spec_list_has_file(const spec_list *l, const char *path)
 {
     char real[OS_PATH_MAX];
     os_file_resolve(path, real);
+    /* In `--dump-shown u_*.npy`, the shell makes an output of the series' first file. */
+    if (l->count > 1 && compare_names(real, l->real_paths[0], false) == 0)
+        return true;
     return l->count &&
            bsearch(&(const char *){real}, l->real_paths, l->count, sizeof *l->real_paths, by_bytes);
 }

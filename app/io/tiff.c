@@ -1,10 +1,12 @@
-/* TIFF, through libtiff. Its axes are the pages, the samples of a pixel, the rows and the columns; the first
- * two only where there are several. */
+/* TIFF, through libtiff. Its axes are those of the pages, the samples of a pixel if there are several, the
+ * rows and the columns. */
 #include "formats.h"
 
 #include "base/os.h"
 #include "reader_library.h"
+#include "tiff_stack.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 typedef void (*message_handler)(const char *module, const char *format, va_list arguments);
@@ -50,6 +52,7 @@ enum {
     TAG_TILE_WIDTH = 322,
     TAG_TILE_HEIGHT = 323,
     TAG_FORMAT = 339,
+    TAG_DEPTH = 32997,
     TAG_NO_DATA = 42113, /* GDAL's */
     TAG_JPEG_COLOURS = 65538
 };
@@ -104,6 +107,8 @@ typedef struct {
     void *tiff;
     page_kind kind;
     array_shape whole; /* with all four axes */
+    tiff_stack stack;
+    uint64_t unlike; /* pages passed over so far, previews apart */
 } open_tiff;
 
 static bool is_full_page(void *tiff)
@@ -112,7 +117,7 @@ static bool is_full_page(void *tiff)
 }
 
 /* Moves on to the next page that is like the first. */
-static fsc_status next_page(const open_tiff *t, bool *found, failure *why)
+static fsc_status next_page(open_tiff *t, bool *found, failure *why)
 {
     do {
         last_error[0] = '\0';
@@ -120,6 +125,7 @@ static fsc_status next_page(const open_tiff *t, bool *found, failure *why)
             return *last_error ? refuse(t->path, why) : FSC_OK;
         const page_kind kind = kind_of(t->tiff);
         *found = is_full_page(t->tiff) && memcmp(&kind, &t->kind, sizeof kind) == 0;
+        t->unlike += !*found && is_full_page(t->tiff);
     } while (!*found);
     return FSC_OK;
 }
@@ -235,23 +241,39 @@ static fsc_status read_page(const open_tiff *t, const selection *s, uint64_t pag
     return status;
 }
 
+static bool is_selected(const tiff_stack *stack, const selection *s, uint64_t page)
+{
+    for (int axis = stack->axes - 1; axis >= 0; page /= stack->length[axis--]) {
+        const uint64_t past = page % stack->length[axis] - s->start[axis];
+        if (page % stack->length[axis] < s->start[axis] || past % s->step[axis] ||
+            past / s->step[axis] >= s->count[axis])
+            return false;
+    }
+    return true;
+}
+
 static fsc_status read_pages(void *file, const selection *given, void *to, failure *why)
 {
     open_tiff *t = file;
     selection s = {AXES};
-    for (int axis = 0, from = 0; axis < AXES; axis++) {
-        const bool is_there = axis >= ROW || t->whole.length[axis] > 1;
+    size_t page_bytes = (size_t)element_types[type_of(t->kind)].bytes;
+    uint64_t left = 1;
+    for (int axis = 0; axis < t->stack.axes; axis++)
+        left *= given->count[axis];
+    for (int axis = 0, from = t->stack.axes; axis < AXES; axis++) {
+        const bool is_there = axis >= ROW || (axis == SAMPLE && t->kind.samples > 1);
         s.start[axis] = is_there ? given->start[from] : 0;
         s.count[axis] = is_there ? given->count[from] : 1;
         s.step[axis] = is_there ? given->step[from] : 1;
+        page_bytes *= (size_t)s.count[axis];
         from += is_there;
     }
     TRY(open_first_page(t, why));
-    bool found = true;
-    for (uint64_t page = 0, done = 0; found; page++) {
-        if (page == s.start[PAGE] + done * s.step[PAGE]) {
-            TRY(read_page(t, &s, page, to, why));
-            if (++done == s.count[PAGE])
+    for (bool found = true; found; s.start[PAGE]++) {
+        if (is_selected(&t->stack, given, s.start[PAGE])) {
+            TRY(read_page(t, &s, s.start[PAGE], to, why));
+            to = (char *)to + page_bytes;
+            if (--left == 0)
                 return FSC_OK;
         }
         TRY(next_page(t, &found, why));
@@ -274,20 +296,34 @@ static void read_no_data(void *tiff, grid *g)
     const number value = strtold(copy, &end);
     g->packing.missing[0] = g->type == FSC_F32 ? (float)value : g->type == FSC_F64 ? (double)value : value;
     g->packing.missing_count = end != copy;
+    if (g->type == FSC_F32 && fabsl(fabsl(value) / FLT_MAX - 1) < 1e-5) /* written with too few digits */
+        g->packing.missing[g->packing.missing_count++] = copysignl(FLT_MAX, value);
 }
 
-/* Past 4 GiB, ImageJ describes only the first page. */
-static long imagej_pages(void *tiff)
+/* Starts at the first page. */
+static fsc_status count_pages(open_tiff *t, failure *why)
 {
-    const char *text = NULL;
-    lib.TIFFGetField(tiff, TAG_DESCRIPTION, &text);
-    const char *count = text && strncmp(text, "ImageJ=", 7) == 0 ? strstr(text, "images=") : NULL;
-    return count ? strtol(count + 7, NULL, 10) : 0;
+    const bool deep = long_tag(t->tiff, TAG_DEPTH, 1) > 1;
+    const double pixels = (double)t->kind.width * t->kind.height;
+    const char *description = NULL;
+    t->whole = (array_shape){AXES, {0, t->kind.samples, t->kind.height, t->kind.width}};
+    for (bool found = true; found; t->whole.length[PAGE]++)
+        TRY(next_page(t, &found, why));
+    const uint64_t pages = t->whole.length[PAGE];
+    TRY(open_first_page(t, why));
+    lib.TIFFGetField(t->tiff, TAG_DESCRIPTION, &description);
+    t->stack = tiff_stack_of(description, pages, t->kind.samples, pixels);
+    /* Past 4 GiB, ImageJ lists only the first page. */
+    if (deep || t->stack.promised > (double)pages * t->kind.samples * pixels)
+        return FAIL(
+            why, FSC_ERROR_ARGUMENT,
+            "%s is a stack that lists only %llu of its images; save it as BigTIFF, with a page for each",
+            t->path, (unsigned long long)pages);
+    return FSC_OK;
 }
 
 static fsc_status load(open_tiff *t, const spec_parts *spec, data *out, failure *why)
 {
-    static const char *const names[AXES] = {"page", "sample", "row", "column"};
     TRY(open_first_page(t, why));
     t->kind = kind_of(t->tiff);
     grid g = {.type = type_of(t->kind), .read = read_pages, .file = t};
@@ -296,22 +332,19 @@ static fsc_status load(open_tiff *t, const spec_parts *spec, data *out, failure 
                     "%s holds %s of %u bits; integers, and floats of 16, 32 or 64 bits, can be read", t->path,
                     t->kind.format > 4 ? "complex numbers" : "samples", (unsigned)t->kind.bits);
     read_no_data(t->tiff, &g);
-    const long promised = imagej_pages(t->tiff);
-    t->whole = (array_shape){AXES, {0, t->kind.samples, t->kind.height, t->kind.width}};
-    for (bool found = true; found; t->whole.length[PAGE]++)
-        TRY(next_page(t, &found, why));
-    if (promised > 0 && (uint64_t)promised > t->whole.length[PAGE] * t->kind.samples)
-        return FAIL(
-            why, FSC_ERROR_ARGUMENT,
-            "%s is a stack of %ld images from ImageJ, which lists only %llu of them; save it as BigTIFF",
-            t->path, promised, (unsigned long long)t->whole.length[PAGE]);
-    for (int axis = 0; axis < AXES; axis++)
-        if (axis >= ROW || t->whole.length[axis] > 1) {
-            TEXT_ADD(g.axis_names, "%s%s", g.shape.axes ? ", " : "", names[axis]);
-            g.shape.length[g.shape.axes++] = t->whole.length[axis];
-        }
+    TRY(count_pages(t, why));
+    for (; g.shape.axes < t->stack.axes; g.shape.axes++) {
+        TEXT_ADD(g.axis_names, "%s, ", t->stack.names[g.shape.axes]);
+        g.shape.length[g.shape.axes] = t->stack.length[g.shape.axes];
+    }
+    TEXT_ADD(g.axis_names, "%srow, column", t->kind.samples > 1 ? "sample, " : "");
+    for (int axis = t->kind.samples > 1 ? SAMPLE : ROW; axis < AXES; axis++)
+        g.shape.length[g.shape.axes++] = t->whole.length[axis];
     TEXT_SET(g.name, "%s", t->path);
-    return grid_load(&g, spec->index, out, why);
+    const size_t unlike = (size_t)t->unlike;
+    TRY(grid_load(&g, spec->index, out, why));
+    out->loss.pages = unlike;
+    return FSC_OK;
 }
 
 fsc_status tiff_load(const spec_parts *spec, data *out, failure *why)

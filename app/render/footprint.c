@@ -43,15 +43,27 @@ static pixel_box mesh_box(const scene *s)
                     across * (1 + high[0]) + spare, down * (1 - low[1]) + spare);
 }
 
+static pixel_box quad_box(const scene *s, const overlay_vertex *quad)
+{
+    float left = quad->x, top = quad->y, right = left, bottom = top;
+    for (int i = 1; i < 6; i++) {
+        left = fminf(left, quad[i].x);
+        top = fminf(top, quad[i].y);
+        right = fmaxf(right, quad[i].x);
+        bottom = fmaxf(bottom, quad[i].y);
+    }
+    return covering(s, left, top, right, bottom);
+}
+
 footprint footprint_of(const scene *s)
 {
     const float *flat = s->constants.rectangle;
     footprint f = {.count = 1};
     if (s->shape != SHAPE_NONE)
         f.boxes[0] = s->shape == SHAPE_FLAT ? covering(s, flat[0], flat[1], flat[2], flat[3]) : mesh_box(s);
-    /* The overlay is upright quads of six vertices, mostly glyphs that lie within an earlier panel. */
+    /* The overlay is quads of six vertices, mostly glyphs that lie within an earlier panel. */
     for (const overlay_vertex *quad = s->overlay; quad && quad < s->overlay + s->overlay_count; quad += 6) {
-        const pixel_box box = covering(s, quad[0].x, quad[0].y, quad[4].x, quad[4].y);
+        const pixel_box box = quad_box(s, quad);
         int holder = f.count - 1;
         while (holder > 0 && !box_contains(f.boxes[holder], box))
             holder--;

@@ -106,6 +106,19 @@ void overlay_free(overlay *o)
     *o = (overlay){0};
 }
 
+static uint32_t themed(const overlay *o, uint32_t colour)
+{
+    static const uint32_t pairs[][2] = {
+        {INK_BRIGHT, 0x101218FFU},  {INK_PLAIN, 0x2A303CFFU},  {INK_DIM, 0x5A6274FFU},
+        {INK_OFF, 0xA0A6B4FFU},     {INK_ACCENT, 0x0B63A8FFU}, {INK_GOOD, 0x1B7A34FFU},
+        {INK_WARNING, 0x9A5B00FFU}, {INK_ERROR, 0xC22121FFU},  {INK_NOT_FINITE, 0xB800B8FFU},
+        {FILL_BAR, 0xFFFFFFD8U},    {FILL_PANEL, 0xEEF0F4F4U}, {FILL_SELECTED, 0xC9D6EEFFU}};
+    for (size_t i = 0; o->light && i < COUNT(pairs); i++)
+        if (pairs[i][0] == colour)
+            return pairs[i][1];
+    return colour;
+}
+
 static void add_quad(overlay *o, const stbtt_aligned_quad *q, uint32_t colour)
 {
     static const int corners[6][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 0}, {1, 1}, {0, 1}};
@@ -120,13 +133,33 @@ static void add_quad(overlay *o, const stbtt_aligned_quad *q, uint32_t colour)
             {(uint8_t)(colour >> 24), (uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour}};
 }
 
-void overlay_box(overlay *o, float left, float top, float right, float bottom, uint32_t colour)
+void overlay_swatch(overlay *o, float left, float top, float right, float bottom, uint32_t colour)
 {
     const float solid = 1 - 0.5F / (float)o->atlas_side;
     add_quad(o,
              &(stbtt_aligned_quad){roundf(left), roundf(top), solid, solid, roundf(right), roundf(bottom),
                                    solid, solid},
              colour);
+}
+
+void overlay_box(overlay *o, float left, float top, float right, float bottom, uint32_t colour)
+{
+    overlay_swatch(o, left, top, right, bottom, themed(o, colour));
+}
+
+void overlay_line(overlay *o, const double from[2], const double to[2], uint32_t colour)
+{
+    static const int corners[6][2] = {{0, -1}, {1, -1}, {0, 1},
+                                      {1, -1}, {1, 1},  {0, 1}}; /* the end, and the side */
+    const double length = hypot(to[0] - from[0], to[1] - from[1]), half = fmaxf(roundf(o->scale), 1) / 2;
+    const size_t first = o->count;
+    if (length > 0)
+        overlay_box(o, 0, 0, 0, 0, colour);
+    for (size_t i = 0; first + i < o->count; i++) {
+        const double *end = corners[i][0] ? to : from, aside = corners[i][1] * half / length;
+        o->vertices[first + i].x = (float)(end[0] - aside * (to[1] - from[1]));
+        o->vertices[first + i].y = (float)(end[1] + aside * (to[0] - from[0]));
+    }
 }
 
 static float put(overlay *o, font_id font, float x, float top, uint32_t colour, uint32_t code)
@@ -136,7 +169,7 @@ static float put(overlay *o, font_id font, float x, float top, uint32_t colour, 
     if (packed) {
         stbtt_aligned_quad quad;
         stbtt_GetPackedQuad(packed, o->atlas_side, o->atlas_side, 0, &pen_x, &pen_y, &quad, 1);
-        add_quad(o, &quad, colour);
+        add_quad(o, &quad, themed(o, colour));
     }
     return x + o->glyphs->advance[font];
 }

@@ -13,6 +13,7 @@
 #define INK_GOOD 0x86DD94FFU
 #define INK_WARNING 0xFFCB6BFFU
 #define INK_ERROR 0xFF8585FFU
+#define INK_NOT_FINITE 0xFF55FFFFU
 #define FILL_BAR 0x101218D8U
 #define FILL_PANEL 0x181B24F4U
 #define FILL_SELECTED 0x33405AFFU
@@ -22,6 +23,7 @@ typedef enum { FONT_BODY, FONT_TITLE, FONTS } font_id;
 typedef struct {
     int width, height; /* of the picture */
     float scale;
+    bool light;          /* the colours above then give way to their counterparts */
     float advance, line; /* of the body font, which is monospaced */
     overlay_vertex *vertices;
     size_t count;
@@ -36,6 +38,9 @@ bool overlay_begin(overlay *o, int width, int height, float scale);
 void overlay_free(overlay *o);
 
 void overlay_box(overlay *o, float left, float top, float right, float bottom, uint32_t colour);
+void overlay_swatch(overlay *o, float left, float top, float right, float bottom,
+                    uint32_t colour); /* in any theme */
+void overlay_line(overlay *o, const double from[2], const double to[2], uint32_t colour);
 /* One line of UTF-8, cut short with dots at `right`. Returns where it ended. */
 float overlay_text(overlay *o, font_id font, float left, float top, float right, uint32_t colour,
                    const char *text);

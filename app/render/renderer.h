@@ -6,7 +6,6 @@
 
 #include <fieldscope/interop.h>
 
-#define BACKGROUND_RGBA 0.0627F, 0.0706F, 0.0941F, 1.0F
 #define SCENE_VERTEX_BYTES 16 /* x, y, value and light */
 #define COLORMAP_ENTRIES 256
 #define DOT_CORNERS 8 /* a point is a small strip of this many vertices */
@@ -44,6 +43,7 @@ static inline bool scene_data_changed(const scene_data *data, uint64_t *uploaded
 
 typedef struct {
     int width, height;
+    bool light; /* its background is white */
     scene_shape shape;
     fsc_native vertices;
     int columns, rows;
@@ -55,6 +55,12 @@ typedef struct {
     const overlay_vertex *overlay; /* triangles */
     size_t overlay_count;
 } scene;
+
+static inline const float *scene_background(const scene *s)
+{
+    static const float dark[4] = {0.0627F, 0.0706F, 0.0941F, 1}, light[4] = {1, 1, 1, 1};
+    return s->light ? light : dark;
+}
 
 typedef struct renderer renderer;
 

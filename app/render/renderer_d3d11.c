@@ -196,8 +196,7 @@ static bool draw_mesh(d3d11_renderer *d, const scene *s)
         !fit_texture(d, DEPTH, s->width, s->height, NULL))
         return false;
     if (target == SAMPLED)
-        ID3D11DeviceContext_ClearRenderTargetView(c, d->textures[target].target,
-                                                  ((float[]){BACKGROUND_RGBA}));
+        ID3D11DeviceContext_ClearRenderTargetView(c, d->textures[target].target, scene_background(s));
     ID3D11DeviceContext_ClearDepthStencilView(c, d->textures[DEPTH].depth, D3D11_CLEAR_DEPTH, 1, 0);
     aim(d, target, true);
     feed(d, s->vertices.d3d, SCENE_VERTEX_BYTES);
@@ -235,8 +234,7 @@ static bool d3d11_draw(renderer *r, const scene *s)
     d3d11_renderer *d = (d3d11_renderer *)r;
     if (!fit_texture(d, PICTURE, s->width, s->height, NULL) || !upload(d, s))
         return false;
-    ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[PICTURE].target,
-                                              ((float[]){BACKGROUND_RGBA}));
+    ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[PICTURE].target, scene_background(s));
     if (s->shape != SHAPE_NONE && !(s->shape == SHAPE_FLAT ? draw_flat : draw_mesh)(d, s))
         return false;
     aim(d, PICTURE, false);

@@ -22,6 +22,7 @@ typedef struct {
     int width, height, samples;
     GLsizeiptr fetched_bytes;
     footprint drawn_on[TARGETS]; /* all else is background */
+    bool light;
     uint64_t indices_version, colormap_version, atlas_version;
 } gl_renderer;
 
@@ -121,7 +122,6 @@ static bool gl_open(renderer *r)
     glBufferData(GL_UNIFORM_BUFFER, sizeof(scene_constants), NULL, GL_DYNAMIC_DRAW);
     describe_arrays(gl);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    glClearColor(BACKGROUND_RGBA);
     glDisable(GL_DITHER);
     return build_program(gl, MESH) && build_program(gl, FLAT) && build_program(gl, OVERLAY) &&
            no_error(r, "starting");
@@ -251,6 +251,11 @@ static void clear_box(const scene *s, pixel_box box, GLbitfield what)
 /* Wipes what the last frame drew, except where a flat field is about to cover it. */
 static void clear(gl_renderer *gl, const scene *s, int target, bool mesh)
 {
+    const float *background = scene_background(s);
+    if (gl->light != s->light)
+        gl->drawn_on[PICTURE] = gl->drawn_on[SAMPLED] = footprint_everything(s);
+    gl->light = s->light;
+    glClearColor(background[0], background[1], background[2], background[3]);
     const footprint before = gl->drawn_on[target], now = footprint_of(s);
     glEnable(GL_SCISSOR_TEST);
     for (int i = 0; i < before.count; i++)

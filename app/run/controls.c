@@ -104,15 +104,6 @@ static void act_on_parameter(controls *c, simulation *s, int key)
                                         key == KEY_RIGHT ? 1 : -1));
 }
 
-static void show_next_quantity(simulation *s, pane *p)
-{
-    const simulation_info info = simulation_describe(s);
-    simulation_show(s, (info.settings.shown + 1) % equation_quantity_count(&info.equation->info));
-    look automatic = pane_look(p);
-    automatic.low = automatic.high = 0;
-    pane_set_look(p, &automatic);
-}
-
 static void act_on_field(controls *c, simulation *s, int key)
 {
     viewer *v = c->faults->viewer;
@@ -128,7 +119,7 @@ static void act_on_field(controls *c, simulation *s, int key)
     } else if (key == 'r') {
         tell(c, subject_reset(c->faults->subject, &why), &why);
     } else if (key == KEY_TAB) {
-        show_next_quantity(s, viewer_pane(v));
+        subject_show_next_quantity(c->faults->subject);
     } else if (key == 'k') {
         outputs_checkpoint_now(c->outputs, &why);
         viewer_toast(v, "%s", why.text);

@@ -49,7 +49,7 @@ static fsc_status keep_fuller_input(const simulation *s, const char *path, failu
 {
     const simulation_info info = simulation_describe(s);
     char real[OS_PATH_MAX], backup[OS_PATH_MAX];
-    if (!info.loss.coarse && !info.loss.overflowed && !info.dropped_channel)
+    if (!info.loss.coarse && !info.loss.overflowed && !info.dropped_channel && !info.started_from_part)
         return FSC_OK;
     os_file_resolve(path, real);
     output_backup_name(path, backup);

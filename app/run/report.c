@@ -84,6 +84,7 @@ static void add_picture(const pane_summary *s, cJSON *report)
     cJSON_AddItemToObject(picture, "minimum", exact_number(t->type, t->low, t->any_finite));
     cJSON_AddItemToObject(picture, "maximum", exact_number(t->type, t->high, t->any_finite));
     cJSON_AddItemToObject(picture, "under_pointer", exact_number(t->type, t->probe, t->probed));
+    json_add_text(picture, "scale", scale_names[s->scale.kind]);
     cJSON_AddNumberToObject(picture, "not_finite", (double)t->not_finite);
 }
 

@@ -66,7 +66,7 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
     else
         carry_simulation(&next, subject_simulation(s), f->snapshot);
 
-    next.look = (look_choices){pane_look(viewer_pane(v)), true, true, true, true};
+    next.look = (look_choices){pane_look(viewer_pane(v)), true, true, true, true, true, true};
     next.no_hud = !viewer_has_hud(v);
     next.has_position = true;
     canvas_place(&viewer_display(v)->canvas, next.position, next.resolution);

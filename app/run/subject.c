@@ -3,6 +3,7 @@
 #include "console.h"
 #include "io/data.h"
 #include "sim/reload.h"
+#include "suggestions.h"
 
 #include <stdlib.h>
 
@@ -24,24 +25,6 @@ struct subject {
     int count;
     content all[]; /* the source that was asked for, then the built-in fields that follow it */
 };
-
-static fsc_status read_look_hints(const equation *e, look_choices *out, failure *why)
-{
-    static const struct {
-        equation_hint hint;
-        const char *(*read)(reading *, look_choices *);
-    } readers[] = {{HINT_VIEW, look_read_mode},
-                   {HINT_COLORMAP, look_read_colormap},
-                   {HINT_RANGE, look_read_range},
-                   {HINT_RELIEF, look_read_relief}};
-    *out = (look_choices){0};
-    for (size_t i = 0; i < COUNT(readers); i++) {
-        reading r = {e->info.hints[readers[i].hint]};
-        if (*r.text)
-            TRY(equation_refuse_hint(e, readers[i].hint, readers[i].read(&r, out), why));
-    }
-    return FSC_OK;
-}
 
 static fsc_status load_data(content *c, const run_settings *settings, const spec_list *files, failure *why)
 {
@@ -67,9 +50,7 @@ static fsc_status load_content(content *c, const run_settings *settings, failure
     TRY(simulation_load(&settings->simulation, &c->simulation, why));
     const simulation_info info = simulation_describe(c->simulation);
     look_choices suggested;
-    TRY(read_look_hints(info.equation, &suggested, why));
-    /* A suggested range is for the quantity that the file shows first. */
-    suggested.has_range = suggested.has_range && info.shows_default;
+    TRY(suggestions_read(info.equation, info.settings.shown, &suggested, why));
     c->look = look_combine(&settings->look, &suggested);
     return FSC_OK;
 }
@@ -111,6 +92,9 @@ static int place_among_builtins(const simulation *s)
 
 static void print_loss(float_loss loss, const char *file, const char *destination)
 {
+    if (loss.pages)
+        complain(0, "%s has %zu pages of another size or type than its first, which are left out", file,
+                 loss.pages);
     if (loss.overflowed)
         complain(0, "%zu values in %s are too large for float32, and become infinity in %s", loss.overflowed,
                  file, destination);
@@ -151,6 +135,8 @@ fsc_status subject_load(const run_settings *settings, const spec_list *data_file
                    "a field's state");
     else if (*o->field || *o->shown || *o->vertices)
         print_loss(dataset_describe(s->now->dataset).loss, subject_name(s), "a dump");
+    else
+        print_loss((float_loss){.pages = dataset_describe(s->now->dataset).loss.pages}, subject_name(s), "");
     return FSC_OK;
 }
 
@@ -251,6 +237,7 @@ static void settings_for_builtin(const run_settings *first, const char *name, ru
     memcpy(out->simulation.size, first->simulation.size, sizeof out->simulation.size);
     out->simulation.boundary = first->simulation.boundary;
     out->simulation.seed = first->simulation.seed;
+    out->look.look.light = first->look.look.light;
 }
 
 static fsc_status start_builtin(subject *s, int place, failure *why)
@@ -291,6 +278,17 @@ fsc_status subject_move(subject *s, int place, failure *why)
     return FSC_OK;
 }
 
+void subject_show_next_quantity(subject *s)
+{
+    const simulation_info before = simulation_describe(s->now->simulation);
+    look l = pane_look(viewer_pane(s->viewer));
+    simulation_show(s->now->simulation,
+                    (before.settings.shown + 1) % equation_quantity_count(&before.equation->info));
+    suggestions_follow(s->now->simulation, before.settings.shown,
+                       subject_is_first(s) ? &s->settings->look : &(look_choices){0}, &l);
+    pane_set_look(viewer_pane(s->viewer), &l);
+}
+
 fsc_status subject_reset(subject *s, failure *why)
 {
     forget_old_state(s);
@@ -312,7 +310,7 @@ static fsc_status take_equation(subject *s, equation *next, failure *why)
 {
     look_choices unused;
     bool kept_state;
-    TRY(read_look_hints(next, &unused, why));
+    TRY(suggestions_read(next, 0, &unused, why));
     TRY(simulation_replace_equation(s->now->simulation, next, &kept_state, why));
     if (s->now->errors.crash.text[0])
         viewer_set_paused(s->viewer, false);

@@ -42,6 +42,7 @@ bool subject_is_playing(const subject *s);
 fsc_status subject_move(subject *s, int place, failure *why);
 
 /* For a simulation alone. */
+void subject_show_next_quantity(subject *s);
 fsc_status subject_reset(subject *s, failure *why);
 fsc_status subject_roll_back(subject *s, failure *why); /* to simulation_mark */
 

@@ -187,13 +187,13 @@ fsc_status simulation_measure(simulation *s)
 
 simulation_info simulation_describe(const simulation *s)
 {
-    const equation_info *about = &s->equation->info;
     simulation_info info = {.equation = s->equation,
                             .field = {.width = s->settings.size[0], .height = s->settings.size[1]},
                             .settings = s->initial,
                             .steps_per_frame = s->settings.steps_per_frame,
                             .healthy = s->healthy,
                             .loss = s->start.loss,
+                            .started_from_part = s->start.is_part,
                             .dropped_channel = s->dropped_channel,
                             .measures = s->measures};
     for (int i = 0; i < s->settings.starts.count; i++)
@@ -202,8 +202,6 @@ simulation_info simulation_describe(const simulation *s)
         info.field = field_describe(s->field);
         info.settings = field_get_settings(s->field);
     }
-    const char *hint = about->hints[HINT_SHOW];
-    info.shows_default = info.settings.shown == (*hint ? equation_find_quantity(about, hint) : 0);
     return info;
 }
 

@@ -72,10 +72,10 @@ typedef struct {
     field_info field;         /* before the start, only the size */
     field_settings settings;
     long long steps_per_frame;
-    bool shows_default; /* the quantity that the field file shows first */
-    bool healthy;       /* the state was finite when last seen */
-    float_loss loss;    /* of the initial state */
+    bool healthy;    /* the state was finite when last seen */
+    float_loss loss; /* of the initial state */
     float_loss start_losses[MOST_STARTS];
+    bool started_from_part; /* of its file */
     bool dropped_channel;   /* of the initial state, by a change of the equation */
     const double *measures; /* as simulation_measure last found them */
 } simulation_info;

@@ -193,6 +193,17 @@ void camera_set_lighting(const camera *c, const stage *s, fsc_mesh *mesh)
     mesh->relief = s->mode == FSC_VIEW_FLAT ? 0 : (float)(relief_units(c, s) / units_per_cell(c, s));
 }
 
+void camera_project(const camera *c, const stage *s, fsc_region drawn, const double cell[2], double pixel[2])
+{
+    mat4 transform;
+    vec3 place;
+    mesh_transform(c, s, drawn, transform);
+    glm_project((vec3){(float)(cell[0] - drawn.x - 0.5), (float)(cell[1] - drawn.y - 0.5), 0}, transform,
+                (vec4){0, 0, (float)s->picture[0], (float)s->picture[1]}, place);
+    pixel[0] = s->mode == FSC_VIEW_FLAT ? flat_pixel(c, s, 0, cell[0]) : place[0];
+    pixel[1] = s->mode == FSC_VIEW_FLAT ? flat_pixel(c, s, 1, cell[1]) : s->picture[1] - (double)place[1];
+}
+
 void camera_orbit(camera *c, const stage *s, const double moved[2])
 {
     c->azimuth = fmod(c->azimuth - 220 * moved[0] / s->picture[1], 360);

@@ -38,6 +38,9 @@ size_t camera_most_vertices(int detail);
 void camera_constants(const camera *c, const stage *s, coverage drawn, scene_constants *out);
 void camera_set_lighting(const camera *c, const stage *s, fsc_mesh *mesh); /* sets its lighting and spread */
 
+/* The pixel of a place in the field, at the foot of the colour range. */
+void camera_project(const camera *c, const stage *s, fsc_region drawn, const double cell[2], double pixel[2]);
+
 void camera_orbit(camera *c, const stage *s, const double moved[2]);
 void camera_pan(camera *c, const stage *s, const double moved[2]);
 void camera_zoom(camera *c, const stage *s, double factor, const double pixel[2]);

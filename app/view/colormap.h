@@ -12,7 +12,9 @@ typedef struct {
 extern const colormap colormaps[];
 extern const int colormap_count;
 
+/* An index from colormap_count on is of a map that is reversed, whose name ends in _r. */
 int colormap_find(const char *name); /* -1 if there is none */
+const colormap *colormap_at(int index);
 void colormap_names(char *text, size_t size);
 void colormap_load(int index, uint8_t rgba[COLORMAP_ENTRIES][4]);
 

@@ -3,8 +3,6 @@
 #include "colormap.h"
 #include "ticks.h"
 
-#define INK_NOT_FINITE 0xFF55FFFFU
-
 typedef struct {
     float left, top, right, height;
 } strip;
@@ -24,9 +22,9 @@ static void draw_colours(overlay *o, strip s, const uint8_t (*colours)[4])
     const int bands = MIN((int)s.height, 128);
     for (int i = 0; i < bands; i++) {
         const uint8_t *c = colours[(COLORMAP_ENTRIES - 1) * (bands - 1 - i) / (bands - 1)];
-        overlay_box(o, s.left, s.top + s.height * (float)i / (float)bands, s.right,
-                    s.top + s.height * (float)(i + 1) / (float)bands,
-                    (uint32_t)c[0] << 24 | (uint32_t)c[1] << 16 | (uint32_t)c[2] << 8 | 255);
+        overlay_swatch(o, s.left, s.top + s.height * (float)i / (float)bands, s.right,
+                       s.top + s.height * (float)(i + 1) / (float)bands,
+                       (uint32_t)c[0] << 24 | (uint32_t)c[1] << 16 | (uint32_t)c[2] << 8 | 255);
     }
 }
 
@@ -57,8 +55,8 @@ static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
                   totals->any_finite ? element_format(totals->type, summary->low).text : "no data");
         return;
     }
-    const tick_set ticks = ticks_choose(summary->low, summary->high,
-                                        CLAMP((int)(s.height / (1.5F * o->line)) + 1, 2, MOST_TICKS));
+    const tick_set ticks = scale_ticks(summary->scale, summary->low, summary->high,
+                                       CLAMP((int)(s.height / (1.5F * o->line)) + 1, 2, MOST_TICKS));
     for (int i = 0; i < ticks.count; i++)
         draw_tick(o, s, ticks.at[i].place, ticks.at[i].label.text);
     TEXT_SET(text, "%s plus", ticks.base_label.text);
@@ -72,17 +70,44 @@ static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
     draw_whole(o, s.left, s.top + s.height + 0.5F * o->line, INK_DIM, text);
 }
 
-void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summary,
+/* Above and below the bar's own captions, as far as there is room. */
+static void draw_notes(overlay *o, strip s, const float area[4], const pane_summary *summary, const look *l)
+{
+    char notes[3][48];
+    int count = 0;
+    if (summary->not_positive)
+        TEXT_SET(notes[count++], "%llu ≤ 0", summary->not_positive);
+    if (summary->scale.kind != FSC_LINEAR)
+        TEXT_SET(notes[count++], "%s scale", scale_names[summary->scale.kind]);
+    if (summary->by_percentiles)
+        TEXT_SET(notes[count++], "p%g to p%g", l->percents[0], l->percents[1]);
+    float top = s.top + s.height + (summary->totals.not_finite ? 2.5F : 1.5F) * o->line;
+    for (int i = 0; i < count && top + o->line <= area[3] + 1; i++) {
+        draw_whole(o, s.left, top, i == 0 && summary->not_positive ? INK_WARNING : INK_DIM, notes[i]);
+        top += o->line;
+    }
+    const bool has_base = summary->low < summary->high &&
+                          scale_ticks(summary->scale, summary->low, summary->high, MOST_TICKS).base != 0;
+    if (*l->label)
+        draw_whole(o, s.left, s.top - (has_base ? 3.5F : 2.7F) * o->line, INK_BRIGHT, l->label);
+}
+
+void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summary, const look *l,
                      const uint8_t (*colours)[4])
 {
     const float pad = padding(o), room = area[3] - area[1], captions = 2.5F * o->line;
-    strip s = {.left = area[0] + pad, .height = roundf(fminf(room - 2 * captions, 340 * o->scale))};
+    const int notes =
+        (summary->not_positive > 0) + (summary->scale.kind != FSC_LINEAR) + summary->by_percentiles;
+    const float more = (float)MAX(notes, *l->label != 0) * o->line;
+    strip s = {.left = area[0] + pad, .height = roundf(fminf(room - 2 * (captions + more), 340 * o->scale))};
     s.top = roundf(area[1] + (room - s.height) / 2);
     s.right = s.left + roundf(1.2F * pad);
     if (s.height >= 2 * o->line) {
-        overlay_box(o, s.left - pad / 2, s.top - captions, area[2], s.top + s.height + captions, FILL_BAR);
+        overlay_box(o, s.left - pad / 2, s.top - captions, fminf(area[0] + colour_bar_width(o), area[2]),
+                    s.top + s.height + captions, FILL_BAR);
         draw_colours(o, s, colours);
         draw_numbers(o, s, summary);
+        draw_notes(o, s, area, summary, l);
     }
     if (summary->totals.not_finite && room >= o->line) {
         char text[64];

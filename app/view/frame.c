@@ -57,7 +57,7 @@ static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *l
     hud_draw_bars(layout, &(hud_content){.title = frame->title,
                                          .subtitle = frame->subtitle,
                                          .display = v->display,
-                                         .pane = pane_summarise(v->pane),
+                                         .pane = v->pane,
                                          .colours = (const uint8_t(*)[4])s->colormap.data,
                                          .paused = v->pacer.paused,
                                          .times = v->smoothed,
@@ -98,10 +98,13 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
         display_unmap(v->display);
         return out_of_memory(v, "the overlay");
     }
+    const look l = pane_look(v->pane);
+    v->overlay.light = l.light;
     hud_layout layout = {.overlay = &v->overlay,
                          .bars = v->hud,
                          .help = v->help && !frame->reproducible,
-                         .reproducible = frame->reproducible};
+                         .reproducible = frame->reproducible,
+                         .axes = look_has_axes(&l)};
     hud_set_margins(&layout);
     pane_set_area(v->pane, v->size, layout.margin);
     if (!frame->vertices_only)
@@ -179,7 +182,8 @@ fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out)
     const size_t count = (size_t)pane_vertex_count(v->pane);
     TRY(fsc_buffer_read(d->device.io, d->buffer, out, count * sizeof *out));
     for (size_t i = 0; i < count; i++)
-        out[i].value = (float)units_undo(pane_summarise(v->pane)->units, out[i].value);
+        out[i].value =
+            (float)scale_undo(pane_summarise(v->pane)->scale, pane_summarise(v->pane)->units, out[i].value);
     return FSC_OK;
 }
 

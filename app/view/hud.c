@@ -1,5 +1,6 @@
 #include "hud.h"
 
+#include "axes.h"
 #include "colour_bar.h"
 
 float hud_padding(const overlay *o)
@@ -16,8 +17,10 @@ void hud_set_margins(hud_layout *layout)
 {
     const overlay *o = layout->overlay;
     const float pad = hud_padding(o);
-    const float wanted[4] = {pad, hud_second_line(o) + o->line + 0.6F * pad, colour_bar_width(o),
-                             2 * o->line + pad};
+    float wanted[4] = {pad, hud_second_line(o) + o->line + 0.6F * pad, colour_bar_width(o),
+                       2 * o->line + pad};
+    if (layout->axes)
+        axes_add_margins(o, wanted);
     for (int i = 0; i < 4; i++)
         layout->margin[i] = layout->bars ? MIN((int)wanted[i], (i % 2 ? o->height : o->width) / 3) : 0;
 }
@@ -43,24 +46,22 @@ static void draw_top(const hud_layout *layout, const hud_content *content)
 {
     overlay *o = layout->overlay;
     const float pad = hud_padding(o), right = (float)o->width - pad, top = roundf(13 * o->scale);
-    overlay_box(o, 0, 0, (float)o->width, (float)layout->margin[1], FILL_BAR);
     float x =
         overlay_text(o, FONT_TITLE, pad, 6.4F * o->scale, right, INK_BRIGHT, content->title) + 2 * o->advance;
     if (content->paused && !layout->reproducible)
         x = overlay_text(o, FONT_BODY, x, top, right, INK_WARNING, "paused  ");
     x = overlay_text(o, FONT_BODY, x, top, right, INK_PLAIN, content->subtitle);
-    draw_reduction(o, x, top, right, content->pane);
+    draw_reduction(o, x, top, right, pane_summarise(content->pane));
 }
 
 static void draw_bottom(const hud_layout *layout, const hud_content *content)
 {
     overlay *o = layout->overlay;
-    const float pad = hud_padding(o), top = (float)(o->height - layout->margin[3]) + pad / 2,
-                right = (float)o->width - pad;
+    const float pad = hud_padding(o), right = (float)o->width - pad;
+    const float top = (float)o->height - fminf((float)layout->margin[3], floorf(2 * o->line + pad)) + pad / 2;
     const device *d = &content->display->device;
     const bool fastest = d->info.transfer == FSC_TRANSFER_ZERO_COPY;
     char text[600];
-    overlay_box(o, 0, (float)(o->height - layout->margin[3]), (float)o->width, (float)o->height, FILL_BAR);
     float x = overlay_text(o, FONT_BODY, pad, top, right, fastest ? INK_GOOD : INK_WARNING,
                            fsc_transfer_name(d->info.transfer));
     TEXT_SET(text, "  %s  %s%s", d->info.device_name, content->display->renderer->api->name,
@@ -95,10 +96,14 @@ static void draw_label(overlay *o, float x, float y, uint32_t colour, const char
 static void draw_pointer(overlay *o, const hud_content *content)
 {
     const double *pixel = content->pointer_pixel, *cell = content->pointer.cell;
-    char text[96];
-    const sample_totals *totals = &content->pane->totals;
+    char text[160];
+    const sample_totals *totals = &pane_summarise(content->pane)->totals;
     TEXT_SET(text, "%s  at row %d, column %d", element_format(totals->type, totals->probe).text, (int)cell[1],
              (int)cell[0]);
+    const look l = pane_look(content->pane);
+    if (look_has_axes(&l) && !l.counts_cells)
+        TEXT_ADD(text, "; x %.6Lg, y %.6Lg", axes_value(content->pane, 0, floor(cell[0]) + 0.5),
+                 axes_value(content->pane, 1, floor(cell[1]) + 0.5));
     draw_label(o, (float)pixel[0] + hud_padding(o), (float)pixel[1] + 1.5F * hud_padding(o), INK_BRIGHT,
                text);
 }
@@ -111,6 +116,8 @@ static const help_line own_help[] = {{"Space", "pause"},
                                      {"V", "next view"},
                                      {"C", "next colour map"},
                                      {"A", "hold or free the colour range"},
+                                     {"P", "range by percentiles, or not"},
+                                     {"L", "linear, log or symlog scale"},
                                      {"M", "blocks as auto, mean, max or min"},
                                      {"O", "overlay on or off"},
                                      {"S", "save a screenshot"},
@@ -149,14 +156,29 @@ void hud_draw_help(overlay *o, const help_line *more)
                      "A taller window shows the rest.");
 }
 
+/* Beside a flat picture that leaves room, and otherwise in the margin. */
+static float bar_left(const hud_layout *layout, const pane *p)
+{
+    const stage *s = pane_stage(p);
+    double corner[2] = {INFINITY, 0};
+    if (s->mode == FSC_VIEW_FLAT && pane_vertex_count(p) > 0)
+        pane_project(p, (double[]){s->field[0], 0}, corner);
+    return (float)fmin(corner[0] + hud_padding(layout->overlay), layout->overlay->width - layout->margin[2]);
+}
+
 void hud_draw_bars(const hud_layout *layout, const hud_content *content)
 {
     if (!layout->bars)
         return;
     overlay *o = layout->overlay;
-    const float beside[4] = {(float)(o->width - layout->margin[2]), (float)layout->margin[1], (float)o->width,
+    const look l = pane_look(content->pane);
+    const float beside[4] = {bar_left(layout, content->pane), (float)layout->margin[1], (float)o->width,
                              (float)(o->height - layout->margin[3])};
-    colour_bar_draw(o, beside, content->pane, content->colours);
+    colour_bar_draw(o, beside, pane_summarise(content->pane), &l, content->colours);
+    overlay_box(o, 0, 0, (float)o->width, beside[1], FILL_BAR);
+    overlay_box(o, 0, beside[3], (float)o->width, (float)o->height, FILL_BAR);
+    if (layout->axes)
+        axes_draw(o, content->pane);
     draw_top(layout, content);
     draw_bottom(layout, content);
     if (content->pointer.on_field && !layout->help && !layout->reproducible)

@@ -22,12 +22,13 @@ typedef struct {
     bool help;         /* it is about to be drawn over everything */
     bool reproducible; /* timings and the pointer are left out */
     bool field_drawn;
+    bool axes;
 } hud_layout;
 
 typedef struct {
     const char *title, *subtitle;
     const display *display;
-    const pane_summary *pane;
+    const pane *pane;
     const uint8_t (*colours)[4];
     bool paused;
     stage_times times;

@@ -55,7 +55,7 @@ static void change_look(viewer *v, int key)
         viewer_toast(v, "view: %s", view_mode_names[l.mode]);
         break;
     case 'c':
-        l.colormap = (l.colormap + 1) % colormap_count;
+        l.colormap = (l.colormap % colormap_count + 1) % colormap_count;
         viewer_toast(v, "colour map: %s", colormaps[l.colormap].name);
         break;
     case 'm':
@@ -66,6 +66,17 @@ static void change_look(viewer *v, int key)
         l.low = was_held ? 0 : last->low;
         l.high = was_held ? 0 : last->high;
         viewer_toast(v, "colour range: %s", l.low < l.high ? "held" : "automatic");
+        break;
+    case 'p':
+        l.low = l.high = 0;
+        l.percents[0] = l.percents[1] > 0 ? 0 : 1;
+        l.percents[1] = 99 * l.percents[0];
+        viewer_toast(v, "colour range: %s",
+                     l.percents[1] > 0 ? "from percentile 1 to 99" : "from the extremes");
+        break;
+    case 'l':
+        l.scale.kind = (l.scale.kind + 1) % (int)COUNT(scale_names);
+        viewer_toast(v, "scale: %s", scale_names[l.scale.kind]);
         break;
     case 'z':
     case KEY_HOME:

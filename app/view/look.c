@@ -4,6 +4,7 @@
 
 const char *const view_mode_names[4] = {"surface", "flat", "wire", "points"};
 const char *const reduce_names[4] = {"auto", "mean", "max", "min"};
+const char *const scale_names[3] = {"linear", "log", "symlog"};
 
 const char *look_read_mode(reading *r, look_choices *out)
 {
@@ -24,14 +25,67 @@ const char *look_read_colormap(reading *r, look_choices *out)
 
 const char *look_read_range(reading *r, look_choices *out)
 {
-    double ends[2] = {0, 0};
-    const bool automatic = strcmp(r->text, "auto") == 0;
-    if (!automatic && !(parse_numbers(r->text, ":", 2, ends) && ends[0] < ends[1]))
-        return "LO:HI with LO below HI, such as -1:1, or auto";
+    double ends[2] = {0, 0}, percents[2] = {0, 0};
+    char bare[64] = "";
+    const char *second = strstr(r->text, ":p");
+    if (*r->text == 'p' && second)
+        TEXT_SET(bare, "%.*s:%s", (int)(second - r->text - 1), r->text + 1, second + 2);
+    const bool understood =
+        *bare ? parse_numbers(bare, ":", 2, percents) && percents[0] >= 0 && percents[0] < percents[1] &&
+                    percents[1] <= 100
+              : strcmp(r->text, "auto") == 0 || (parse_numbers(r->text, ":", 2, ends) && ends[0] < ends[1]);
+    if (!understood)
+        return "LO:HI with LO below HI, such as -1:1; percentiles, such as p1:p99; or auto";
     out->has_range = true;
     out->look.low = ends[0];
     out->look.high = ends[1];
+    memcpy(out->look.percents, percents, sizeof percents);
     return NULL;
+}
+
+const char *look_read_scale(reading *r, look_choices *out)
+{
+    double threshold = 0;
+    const bool with_threshold = strncmp(r->text, "symlog:", 7) == 0;
+    int kind = FSC_SYMLOG;
+    if (with_threshold ? !parse_number(r->text + 7, &threshold) || threshold <= 0
+                       : read_choice(r, scale_names, COUNT(scale_names), &kind) != NULL)
+        return "linear, log, symlog, or symlog:T, which is nearly linear under a positive T";
+    out->look.scale = (colour_scale){kind, threshold};
+    out->has_scale = true;
+    return NULL;
+}
+
+const char *look_read_extent(reading *r, look_choices *out)
+{
+    double ends[4] = {0};
+    const char *comma = strchr(r->text, ',');
+    char across[128];
+    TEXT_SET(across, "%.*s", comma ? (int)(comma - r->text) : 0, r->text);
+    const bool cells = strcmp(r->text, "cells") == 0;
+    if (!cells && strcmp(r->text, "none") != 0 &&
+        !(comma && parse_numbers(across, ":", 2, ends) && parse_numbers(comma + 1, ":", 2, ends + 2) &&
+          ends[0] != ends[1] && ends[2] != ends[3]))
+        return "X0:X1,Y0:Y1 with ends that differ, such as -180:180,90:-90; cells; or none";
+    memcpy(out->look.extent, ends, sizeof ends);
+    out->look.counts_cells = cells;
+    return NULL;
+}
+
+const char *look_read_label(reading *r, look_choices *out)
+{
+    TEXT_SET(r->expected, "at most %zu bytes", sizeof out->look.label - 1);
+    TEXT_SET(out->look.label, "%s", r->text);
+    out->has_label = true;
+    return strlen(r->text) < sizeof out->look.label ? NULL : r->expected;
+}
+
+const char *look_read_theme(reading *r, look_choices *out)
+{
+    int light = 0;
+    const char *expected = READ_ONE_OF(r, &light, "dark", "light");
+    out->look.light = light;
+    return expected;
 }
 
 const char *look_read_reduce(reading *r, look_choices *out)
@@ -59,6 +113,34 @@ const char *look_read_camera(reading *r, look_choices *out)
     return NULL;
 }
 
+look_reader look_find_reader(const char *name)
+{
+    static const struct {
+        const char *name;
+        look_reader read;
+    } readers[] = {{"view", look_read_mode},     {"colormap", look_read_colormap},
+                   {"range", look_read_range},   {"scale", look_read_scale},
+                   {"reduce", look_read_reduce}, {"relief", look_read_relief},
+                   {"camera", look_read_camera}, {"extent", look_read_extent},
+                   {"label", look_read_label},   {"theme", look_read_theme}};
+    for (size_t i = 0; i < COUNT(readers); i++)
+        if (strcmp(readers[i].name, name) == 0)
+            return readers[i].read;
+    return NULL;
+}
+
+bool look_has_axes(const look *l)
+{
+    return l->counts_cells || l->extent[0][0] != l->extent[0][1];
+}
+
+void look_forget_values(look *l)
+{
+    l->low = l->high = 0;
+    l->scale = (colour_scale){FSC_LINEAR};
+    l->label[0] = '\0';
+}
+
 look look_combine(const look_choices *asked, const look_choices *suggested)
 {
     look result = asked->look;
@@ -71,6 +153,11 @@ look look_combine(const look_choices *asked, const look_choices *suggested)
     if (!asked->has_range && suggested->has_range) {
         result.low = suggested->look.low;
         result.high = suggested->look.high;
+        memcpy(result.percents, suggested->look.percents, sizeof result.percents);
     }
+    if (!asked->has_scale && suggested->has_scale)
+        result.scale = suggested->look.scale;
+    if (!asked->has_label && suggested->has_label)
+        memcpy(result.label, suggested->look.label, sizeof result.label);
     return result;
 }

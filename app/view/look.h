@@ -4,11 +4,13 @@
 
 #include "base/parse.h"
 #include "camera.h"
+#include "scale.h"
 
 #define DEFAULT_RELIEF 0.14
 
 extern const char *const view_mode_names[4];
 extern const char *const reduce_names[4];
+extern const char *const scale_names[3];
 
 typedef struct {
     fsc_view_mode mode;
@@ -17,6 +19,12 @@ typedef struct {
     number low, high; /* equal for an automatic range */
     double relief;
     camera camera;
+    double percents[2]; /* that an automatic range is between; equal for the extremes */
+    colour_scale scale;
+    double extent[2][2]; /* x and y, at the outer edges of the first and last cells; equal for no axes */
+    bool counts_cells;   /* the axes do, instead */
+    bool light;
+    char label[64];
 } look;
 
 #define DEFAULT_LOOK ((look){.relief = DEFAULT_RELIEF, .camera = CAMERA_HOME})
@@ -24,7 +32,7 @@ typedef struct {
 /* A look of which only some parts were asked for; a field file may suggest the others. */
 typedef struct {
     look look;
-    bool has_mode, has_colormap, has_range, has_relief;
+    bool has_mode, has_colormap, has_range, has_relief, has_scale, has_label;
 } look_choices;
 
 /* These return what they expect if the text is not that, and otherwise NULL. */
@@ -34,6 +42,19 @@ const char *look_read_range(reading *r, look_choices *out);
 const char *look_read_reduce(reading *r, look_choices *out);
 const char *look_read_relief(reading *r, look_choices *out);
 const char *look_read_camera(reading *r, look_choices *out);
+const char *look_read_scale(reading *r, look_choices *out);
+const char *look_read_extent(reading *r, look_choices *out);
+const char *look_read_label(reading *r, look_choices *out);
+const char *look_read_theme(reading *r, look_choices *out);
+
+/* The one of those that an option of that name has; NULL if there is none. */
+typedef const char *(*look_reader)(reading *r, look_choices *out);
+look_reader look_find_reader(const char *name);
+#define LOOK_SETTINGS "view, colormap, range, scale, reduce, relief, camera, extent, label, theme"
+
+bool look_has_axes(const look *l);
+/* Frees the colours, for another quantity. */
+void look_forget_values(look *l);
 
 look look_combine(const look_choices *asked, const look_choices *suggested);
 

@@ -97,15 +97,48 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out)
     return FSC_OK;
 }
 
-static void choose_range(const look *l, pane_summary *s)
+void pane_project(const pane *p, const double cell[2], double pixel[2])
 {
-    const bool fixed = l->low < l->high;
-    s->low = fixed ? l->low : s->totals.low;
-    s->high = fixed ? l->high : s->totals.high;
-    if (!fixed && colormaps[l->colormap].diverging && s->low < 0 && s->high > 0) {
+    camera_project(&p->look.camera, &p->stage, p->last.drawn.region, cell, pixel);
+}
+
+const stage *pane_stage(const pane *p)
+{
+    return &p->stage;
+}
+
+/* `found` is NULL unless there are percentiles to go by. */
+static void choose_range(const look *l, const percentiles *found, pane_summary *s)
+{
+    const bool fixed = l->low < l->high && (l->scale.kind != FSC_LOG || l->high > 0);
+    s->by_percentiles = !fixed && l->percents[0] < l->percents[1] && found && found->ends[0] < found->ends[1];
+    s->low = fixed ? l->low : s->by_percentiles ? found->ends[0] : s->totals.low;
+    s->high = fixed ? l->high : s->by_percentiles ? found->ends[1] : s->totals.high;
+    s->not_positive = found ? found->not_positive : 0;
+    if (l->scale.kind == FSC_LOG) {
+        s->high = s->high > 0 ? s->high : 1;
+        if (s->low <= 0)
+            s->low = found && found->counted && found->ends[0] <= s->high ? found->ends[0] : s->high / 10;
+        s->low = fmaxl(s->low, s->high * powl(10, -MOST_DECADES));
+    } else if (!fixed && colormap_at(l->colormap)->diverging && s->low < 0 && s->high > 0) {
         s->high = MAX(s->high, -s->low);
         s->low = -s->high;
     }
+    s->scale = scale_for(l->scale, s->low, s->high);
+}
+
+static fsc_status find_range(pane *p, const source *from)
+{
+    const look *l = &p->look;
+    const bool has_percents = l->low == l->high && l->percents[0] < l->percents[1],
+               is_log = l->scale.kind == FSC_LOG;
+    const bool counts = has_percents || (is_log && p->last.totals.low <= 0);
+    percentiles found;
+    if (counts)
+        TRY(sampler_percentiles(&p->sampler, from, has_percents ? l->percents : (double[]){0, 100}, is_log,
+                                &found));
+    choose_range(l, counts ? &found : NULL, &p->last);
+    return FSC_OK;
 }
 
 /* The units follow from the range, and that from the gather, so a change of them takes a second one. */
@@ -114,12 +147,15 @@ static fsc_status gather(pane *p, const source *from, coverage cover, const int 
     pane_summary *s = &p->last;
     sample_request request = {cover.region, cover.columns, cover.rows, s->units, probe};
     TRY(sampler_gather(&p->sampler, from, &request, &s->totals));
-    choose_range(&p->look, s);
-    s->units = units_for_range(s->low, s->high);
-    if (s->units.origin == request.units.origin && s->units.scale == request.units.scale)
-        return FSC_OK;
-    request.units = s->units;
-    return sampler_gather(&p->sampler, from, &request, &s->totals);
+    TRY(find_range(p, from));
+    s->units = scale_units(s->scale, s->low, s->high);
+    if (s->units.origin != request.units.origin || s->units.scale != request.units.scale) {
+        request.units = s->units;
+        TRY(sampler_gather(&p->sampler, from, &request, &s->totals));
+    }
+    return s->scale.kind == FSC_LINEAR
+               ? FSC_OK
+               : sampler_warp(&p->sampler, scale_warp(s->scale, s->units), cover.columns * cover.rows);
 }
 
 fsc_status pane_sample(pane *p, const source *from, const double *pixel, field_place *under_pixel)
@@ -140,7 +176,7 @@ fsc_status pane_sample(pane *p, const source *from, const double *pixel, field_p
                          .width = cover.region.width,
                          .height = cover.region.height,
                          .reduce = p->look.reduce,
-                         .range = scale_for_range(p->last.units, p->last.low, p->last.high),
+                         .range = scale_range(p->last.scale, p->last.units, p->last.low, p->last.high),
                          .count = cover.columns * cover.rows};
     camera_set_lighting(&p->look.camera, &p->stage, &p->mesh);
     return sampler_find_detail(&p->sampler, &p->mesh);
@@ -185,6 +221,7 @@ bool pane_scene(pane *p, int rows, scene *out)
     const int *picture = p->stage.picture;
     *out = (scene){.width = picture[0],
                    .height = picture[1],
+                   .light = p->look.light,
                    .shape = shape_of(p->stage.mode, shown.columns, rows),
                    .columns = shown.columns,
                    .rows = rows,

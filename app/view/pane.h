@@ -20,6 +20,9 @@ typedef struct {
     number low, high; /* the colour range */
     fsc_units units;  /* of the vertices' values */
     int reduce;
+    colour_scale scale;
+    unsigned long long not_positive; /* values, on a log scale */
+    bool by_percentiles;
 } pane_summary;
 
 /* A place in the source, in cells. */
@@ -42,6 +45,10 @@ void pane_drag(pane *p, const double moved[2], bool may_orbit);
 void pane_zoom(pane *p, double factor, const double pixel[2]);
 /* In perspective this goes by the last sample. */
 fsc_status pane_locate(pane *p, const double pixel[2], field_place *out);
+
+/* Where a place in the source is drawn: at the foot of the colour range, and in pixels. */
+void pane_project(const pane *p, const double cell[2], double pixel[2]);
+const stage *pane_stage(const pane *p); /* of the last sample */
 
 /* Reduces what is visible, and waits, so the source may change afterwards. With a `pixel`, the value there is
  * in the totals, and its place in `under_pixel`. */

@@ -75,9 +75,19 @@ tick_set ticks_choose(number low, number high, int most)
     return t;
 }
 
+number_text ticks_spell(number value, int digits)
+{
+    const number size = fabsl(value) * (1 + 1e-12L);
+    /* From 10,000 on, zeros are harder to count than an exponent is to read. */
+    return value == 0 ? (number_text){"0"}
+                      : spell(value, first_digit(size) - digits + 1, size >= 1e4 ? 1e20 : size, false);
+}
+
 number_text ticks_label(const tick_set *ticks, number value)
 {
     const number from_base = value - ticks->base;
+    if (ticks->in_decades)
+        return ticks_spell(value, 4);
     if (from_base == 0)
         return (number_text){"0"};
     number_text out;

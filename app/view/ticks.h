@@ -4,6 +4,8 @@
 
 #include "base/element.h"
 
+#include <stdbool.h>
+
 #define MOST_TICKS 8
 #define TICK_CHARACTERS 10
 
@@ -18,12 +20,14 @@ typedef struct {
     /* If the labels would be too long, they are counted from this; otherwise it is 0, and its label empty. */
     number base;
     number_text base_label;
-    int last_digit; /* the power of ten that the ticks are multiples of */
+    int last_digit;  /* the power of ten that the ticks are multiples of */
+    bool in_decades; /* instead */
 } tick_set;
 
 /* From 1 to `most` ticks, which is 2 to MOST_TICKS. `low` must be below `high`. */
 tick_set ticks_choose(number low, number high, int most);
 /* Any other value in the ticks' manner, with two more digits where they fit. */
 number_text ticks_label(const tick_set *ticks, number value);
+number_text ticks_spell(number value, int digits); /* significant ones, at most */
 
 #endif

@@ -85,6 +85,11 @@ bool viewer_has_hud(const viewer *v)
     return v->hud;
 }
 
+void viewer_set_hud(viewer *v, bool on)
+{
+    v->hud = on;
+}
+
 void viewer_set_transfer_hook(viewer *v, transfer_hook hook, void *user)
 {
     v->hook = hook;

@@ -30,6 +30,7 @@ pane *viewer_pane(const viewer *v);
 const pacer *viewer_pacer(const viewer *v);
 bool viewer_closed(const viewer *v); /* by the user */
 bool viewer_has_hud(const viewer *v);
+void viewer_set_hud(viewer *v, bool on);
 void viewer_set_paused(viewer *v, bool paused);
 void viewer_set_remote(
     viewer *v); /* Esc then closes only the help, since browsers and notebooks use it too */

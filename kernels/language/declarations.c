@@ -57,11 +57,29 @@ static fsc_status read_param(scanner *s)
     return FSC_OK;
 }
 
+static fsc_status read_own_hint(scanner *s, const char *name, const char *value)
+{
+    const char *key = strchr(name, '.') + 1;
+    if (!token_among(&(token){TOKEN_WORD, key, (int)strlen(key)}, "colormap range scale"))
+        return REFUSE(
+            s, "a quantity can suggest its own colormap, range and scale, as in DEFAULT(u.range, 0:1)");
+    if (s->info->own_hint_count == EQUATION_MAX_OWN_HINTS)
+        return REFUSE(s, "a field has at most %d DEFAULTs for single quantities", EQUATION_MAX_OWN_HINTS);
+    equation_own_hint *hint = &s->info->own_hints[s->info->own_hint_count++];
+    TEXT_SET(hint->quantity, "%.*s", (int)(key - name - 1), name);
+    TEXT_SET(hint->key, "%s", key);
+    TEXT_SET(hint->value, "%s", value);
+    hint->line = s->word->use_line;
+    return FSC_OK;
+}
+
 static fsc_status read_default(scanner *s)
 {
     argument words[2];
     int count = 0;
     TRY(read_arguments(s, words, 2, &count));
+    if (count == 2 && strchr(words[0], '.'))
+        return read_own_hint(s, words[0], words[1]);
     for (int i = 0; count == 2 && i < HINT_COUNT; i++)
         if (strcmp(words[0], equation_hint_names[i]) == 0) {
             TEXT_SET(s->info->hints[i], "%s", words[1]);
@@ -69,7 +87,7 @@ static fsc_status read_default(scanner *s)
             return FSC_OK;
         }
     return REFUSE(s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range, "
-                     "relief or boundary");
+                     "scale, relief or boundary");
 }
 
 static fsc_status read_reach(scanner *s, outline *o)
@@ -294,6 +312,10 @@ fsc_status read_declarations(const field_text *file, const token *code, equation
     for (const block_heading *h = out->headings; h < out->headings + out->count; h++)
         if (token_is(h->word, "PROBE"))
             TRY(find_probed(file, info, h));
+    for (const equation_own_hint *h = info->own_hints; h < info->own_hints + info->own_hint_count; h++)
+        if (equation_find_quantity(info, h->quantity) < 0)
+            return field_text_refuse(file, h->line, "there is no '%s' to show; the field has %s", h->quantity,
+                                     equation_list_quantities(info, 0, equation_quantity_count(info)).text);
     info->has_init = last_heading(out, BLOCK_INIT, 0) != NULL;
     info->has_brush = last_heading(out, BLOCK_BRUSH, 0) != NULL;
     return last_heading(out, BLOCK_STEP, 0)

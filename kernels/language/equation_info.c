@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const equation_hint_names[HINT_COUNT] = {"size",     "steps_per_frame", "show",   "view",
-                                                     "colormap", "range",           "relief", "boundary"};
+const char *const equation_hint_names[HINT_COUNT] = {
+    "size", "steps_per_frame", "show", "view", "colormap", "range", "relief", "boundary", "scale"};
 
 int equation_stored_count(const equation_info *info)
 {

@@ -31,6 +31,7 @@ typedef enum {
     HINT_RANGE,
     HINT_RELIEF,
     HINT_BOUNDARY,
+    HINT_SCALE,
     HINT_COUNT
 } equation_hint;
 extern const char *const equation_hint_names[HINT_COUNT];
@@ -53,6 +54,13 @@ typedef struct {
     int deepest;                         /* the most steps that such a kernel may hold; 0 for none */
 } equation_plan;
 
+/* From DEFAULT(quantity.key, value). */
+#define EQUATION_MAX_OWN_HINTS 64
+typedef struct {
+    char quantity[EQUATION_NAME_SIZE], key[16], value[48];
+    int line;
+} equation_own_hint;
+
 /* A mistake that one compiler or both will refuse, in plainer words than theirs. */
 typedef struct {
     int line, use_line; /* as in a token */
@@ -73,6 +81,8 @@ typedef struct {
     equation_param params[FSC_MAX_PARAMS];
     char hints[HINT_COUNT][48]; /* "" where there is none */
     int hint_lines[HINT_COUNT];
+    equation_own_hint own_hints[EQUATION_MAX_OWN_HINTS];
+    int own_hint_count;
     char warnings[4096]; /* lines of "PATH:LINE: warning: ...", each ending in a newline */
     equation_cause causes[EQUATION_MAX_CAUSES];
     int cause_count;

@@ -1,5 +1,6 @@
 #include "cpu_kernels.h"
 
+#include "ranks.h"
 #include "sampler.h"
 
 #define GROUP 256 /* bins side by side that one thread fills at a time */
@@ -207,4 +208,30 @@ void convert_on_cpu(const void *array, const void *target)
     for (int y = 0; y < to->height; y++)
         for (int x = 0; x < to->width; x++)
             fsc_convert_cell(array, to, x, y);
+}
+
+void count_digits_on_cpu(const void *array, const void *counting)
+{
+    const fsc_counting *c = counting;
+#pragma omp parallel num_threads(cpu_threads_for((double)c->width * c->height))
+    {
+        unsigned long long counts[FSC_COUNTS] = {0};
+#pragma omp for
+        for (int y = 0; y < c->height; y++)
+            for (int x = 0; x < c->width; x++) {
+                const int index = fsc_count_for(array, c, x, y);
+                if (index >= 0)
+                    counts[index]++;
+            }
+#pragma omp critical
+        for (int i = 0; i < FSC_COUNTS; i++)
+            c->counts[i] += counts[i];
+    }
+}
+
+void warp_on_cpu(const void *warp, const void *bins)
+{
+    const fsc_bin_list *list = bins;
+    for (int i = 0; i < list->count; i++)
+        fsc_warp_bin(*(const fsc_warp *)warp, &list->first[i]);
 }

@@ -60,6 +60,39 @@ FSC_INLINE float fsc_unit_clamp(float value)
     return fsc_smaller(fsc_larger(value, 0), 1);
 }
 
+/* In the order of the names of --scale. */
+enum { FSC_LINEAR, FSC_LOG, FSC_SYMLOG };
+
+/* From a bin's value v to log10(v) + shift, or to the sign of v times log10(1 + |v| / threshold). */
+typedef struct {
+    int kind;
+    float shift, threshold;
+} fsc_warp;
+
+typedef struct {
+    fsc_bin *first;
+    int count;
+} fsc_bin_list;
+
+#define FSC_BELOW_ALL_LOGS (-1000.0F)
+
+FSC_INLINE float fsc_warped(fsc_warp warp, float value)
+{
+    if (!fsc_finite(value))
+        return value;
+    if (warp.kind == FSC_LOG)
+        return value > 0 ? log10f(value) + warp.shift : FSC_BELOW_ALL_LOGS;
+    return copysignf(0.4342944819F * log1pf(fsc_smaller(fabsf(value) / warp.threshold, 3e38F)), value);
+}
+
+FSC_INLINE void fsc_warp_bin(fsc_warp warp, fsc_bin *bin)
+{
+    const fsc_bin plain = *bin;
+    const fsc_bin warped = {fsc_warped(warp, plain.low), fsc_warped(warp, plain.high),
+                            fsc_warped(warp, plain.mean), plain.missing};
+    *bin = warped;
+}
+
 /* From 0 to 1; 0 for NaN. */
 FSC_INLINE float fsc_level(fsc_scale range, float value)
 {

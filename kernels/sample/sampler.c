@@ -29,6 +29,8 @@ static fsc_status load(sampler *s)
     TRY(device_find(d, s->module, "fsc_gather_array", gather_array_on_cpu, &s->gather));
     TRY(device_find(d, s->module, "fsc_find_detail", find_detail_on_cpu, &s->find_detail));
     TRY(device_find(d, s->module, "fsc_write_vertices", write_vertices_on_cpu, &s->write));
+    TRY(device_find(d, s->module, "fsc_count_digits", count_digits_on_cpu, &s->count));
+    TRY(device_find(d, s->module, "fsc_warp_bins", warp_on_cpu, &s->warp));
     return device_find(d, s->module, "fsc_pick", pick_on_cpu, &s->pick);
 }
 
@@ -47,7 +49,8 @@ void sampler_close(sampler *s)
         return;
     device_wait(s->device);
     device_unload(s->device, &s->module);
-    const fsc_allocation all[] = {s->bins, s->host_bins, s->excess, s->crowds, s->totals, s->host_totals};
+    const fsc_allocation all[] = {s->bins,   s->host_bins,   s->excess, s->crowds,
+                                  s->totals, s->host_totals, s->counts, s->host_counts};
     for (size_t i = 0; i < COUNT(all); i++)
         fsc_free(s->device->io, all[i]);
     *s = (sampler){0};
@@ -155,6 +158,12 @@ fsc_status sampler_gather(sampler *s, const source *from, const sample_request *
     *out = read_totals(from, &totals);
     out->probed = r.probe != NULL;
     return FSC_OK;
+}
+
+fsc_status sampler_warp(const sampler *s, fsc_warp warp, int bins)
+{
+    fsc_bin_list list = {s->bins.pointer, bins};
+    return device_launch(s->device, s->warp, shape_for_items((size_t)bins), &warp, &list);
 }
 
 fsc_status sampler_find_detail(const sampler *s, fsc_mesh *mesh)

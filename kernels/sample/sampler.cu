@@ -1,6 +1,7 @@
 /* The view's own kernels: the reduction and conversion of a plain array, the search for detail, the vertex
  * writer, and picking. */
 #include "language/runtime/fsc_gather.cuh"
+#include "ranks.h"
 #include "vertex.h"
 
 template <int TYPE> struct array_source {
@@ -106,4 +107,30 @@ extern "C" __global__ void fsc_convert(const fsc_strided from, const fsc_target 
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; x < to.width && y < to.height;
          y += gridDim.y * blockDim.y)
         fsc_convert_cell(&from, &to, x, y);
+}
+
+extern "C" __global__ void fsc_warp_bins(const fsc_warp warp, const fsc_bin_list bins)
+{
+    const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+    if (index < (unsigned)bins.count)
+        fsc_warp_bin(warp, &bins.first[index]);
+}
+
+extern "C" __global__ void fsc_count_digits(const fsc_strided array, const fsc_counting c)
+{
+    __shared__ unsigned counts[FSC_COUNTS];
+    const int thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
+    for (int i = thread; i < FSC_COUNTS; i += threads)
+        counts[i] = 0;
+    __syncthreads();
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < c.height; y += gridDim.y * blockDim.y)
+        for (int x = blockIdx.x * blockDim.x + threadIdx.x; x < c.width; x += gridDim.x * blockDim.x) {
+            const int index = fsc_count_for(&array, &c, x, y);
+            if (index >= 0)
+                atomicAdd(&counts[index], 1);
+        }
+    __syncthreads();
+    for (int i = thread; i < FSC_COUNTS; i += threads)
+        if (counts[i])
+            atomicAdd(&c.counts[i], (unsigned long long)counts[i]);
 }

@@ -31,10 +31,10 @@ typedef struct {
 typedef struct {
     const device *device;
     size_t capacity;
-    fsc_allocation bins, host_bins, excess, crowds, totals, host_totals;
+    fsc_allocation bins, host_bins, excess, crowds, totals, host_totals, counts, host_counts;
     int turn; /* which of two totals is zeroed for the next use */
     cu_module module;
-    kernel gather, find_detail, write, pick;
+    kernel gather, find_detail, write, pick, count, warp;
 } sampler;
 
 /* With a capacity of 0 it gives only the totals of a field. */
@@ -50,6 +50,17 @@ typedef struct {
 
 /* With no request it gives only the totals. It waits, so the source may change afterwards. */
 fsc_status sampler_gather(sampler *s, const source *from, const sample_request *request, sample_totals *out);
+
+/* Of the finite values, or the positive ones, interpolated as NumPy does it. */
+typedef struct {
+    number ends[2];
+    unsigned long long counted, not_positive; /* the second only where those are left out */
+} percentiles;
+
+fsc_status sampler_percentiles(sampler *s, const source *from, const double percents[2], bool positive_only,
+                               percentiles *out);
+/* Takes the last gather's bins onto a scale that is not linear. */
+fsc_status sampler_warp(const sampler *s, fsc_warp warp, int bins);
 
 /* Joins a mesh, whose range is now known, to the last gather's bins. The other two take that mesh. */
 fsc_status sampler_find_detail(const sampler *s, fsc_mesh *mesh);

@@ -132,6 +132,7 @@ def load() -> c.CDLL:
         (library.fsc_view_offer_at, c.c_bool, [view, c.POINTER(Array), c.c_size_t, c.c_char_p]),
         (library.fsc_view_paused, c.c_bool, [view]),
         (library.fsc_view_hold, c.c_bool, [view, c.POINTER(Array)]),
+        (library.fsc_view_set, c.c_int, [view, c.c_char_p, c.c_char_p]),
         (library.fsc_view_save, c.c_int, [view, c.c_char_p]),
         (library.fsc_view_read, c.c_int, [view, c.c_void_p, c.c_size_t, size, size]),
         (library.fsc_view_status, c.c_int, [view, c.c_char_p, c.c_size_t]),

@@ -8,6 +8,8 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
@@ -72,3 +74,21 @@ def serve(value: object) -> int:
             f"serve must be True, or a port from 0 to 65535, not {value!r}", "bad-argument"
         )
     return port + 1
+
+
+def spelt(name: str, value: Any) -> bytes:
+    """A setting of a view, as the command line has it."""
+    if isinstance(value, str):
+        text = value
+    elif name == "hud":
+        text = "on" if value else "off"
+    elif name == "range":
+        text = "auto" if _is_unset(value) else "{!r}:{!r}".format(*colour_range(value))
+    elif value is None and name in ("extent", "label"):
+        text = "none" if name == "extent" else ""
+    elif name in ("extent", "camera", "relief"):
+        numbers = [repr(float(number)) for number in np.ravel(value)]
+        text = "{}:{},{}:{}".format(*numbers) if name == "extent" and len(numbers) == 4 else ",".join(numbers)
+    else:
+        text = str(value)
+    return text.replace("\0", " ").encode(errors="replace")

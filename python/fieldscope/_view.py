@@ -28,6 +28,7 @@ _TRANSFERS = ("auto", "zero-copy", "staged", "host", "cuda")
 _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
+_SETTINGS = ("title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme")
 _COPIED_BYTES = 256 << 10  # a copy of this much takes about 10 microseconds
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
@@ -68,13 +69,15 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 class View:
     """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
 
-    view is surface, flat, wire or points; colormap is viridis, magma, grey or coolwarm; range fixes the
-    colours; transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
+    view is surface, flat, wire or points; colormap is one of `fieldscope list colormaps`; range fixes the
+    colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1, y0, y1), from
+    the first column and row to the last, for axes; label is the colour bar's; theme is dark or light.
+    transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
     serve is True or a port: browsers then watch at `url`, with no window. serve_host is where it listens.
     In a notebook, displaying a view gives a live widget, and so does View() where there is no display.
-    The options are fixed once the view is open. Any thread may use it.
+    set() changes how the picture looks; the other options are fixed. Any thread may use it.
     """
 
     def __init__(
@@ -85,7 +88,7 @@ class View:
         resolution: tuple[int, int] | None = None,
         view: str = "surface",
         colormap: str = "viridis",
-        range: Sequence[float] | npt.NDArray[Any] | None = None,
+        range: str | Sequence[float] | npt.NDArray[Any] | None = None,
         hud: bool = True,
         every_frame: bool = False,
         transfer: str = "auto",
@@ -95,11 +98,15 @@ class View:
         reduce: str = "auto",
         serve: bool | int | None = None,
         serve_host: str | None = None,
+        scale: str | None = None,
+        extent: str | Sequence[float] | None = None,
+        label: str | None = None,
+        theme: str | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
         width, height = _options.size("resolution", resolution)
-        low, high = _options.colour_range(range)
+        low, high = _options.colour_range(None if isinstance(range, str) else range)
         ordinal = _options.device(device)
         self._library = _library.load()
         self._listener = Listener()
@@ -142,6 +149,13 @@ class View:
         self._listener.conclude(failed=not self._address)
         self._finalizer = weakref.finalize(self, _close, self._library, self._address, callback)
         self._served = bool(port)
+        later = {"scale": scale, "extent": extent, "label": label, "theme": theme}
+        later["range"] = range if isinstance(range, str) else None
+        try:
+            self.set(**{name: value for name, value in later.items() if value is not None})
+        except BaseException:
+            self._finalizer()
+            raise
         if port:
             threading.Thread(
                 target=_catch_up, args=[weakref.ref(self)], name="fieldscope", daemon=True
@@ -153,7 +167,8 @@ class View:
         """An assignment that looks like an option must not be taken in silence. Subclasses have their own."""
         if type(self) is View and not name.startswith("_") and not callable(getattr(View, name, None)):
             if name in inspect.signature(View).parameters:
-                raise AttributeError(f"{name} is fixed when a view opens; pass it as View({name}=...)")
+                other = f", or call view.set({name}=...)" if name in _SETTINGS else ""
+                raise AttributeError(f"{name} cannot be assigned to; pass it as View({name}=...){other}")
             if name not in vars(self):
                 warnings.warn(f"a View has no option '{name}'; this changes no picture", stacklevel=2)
         super().__setattr__(name, value)
@@ -259,6 +274,13 @@ class View:
             self._remember(array)
         self._listener.conclude(failed, self._last_message)
         return shown
+
+    def set(self, **settings: object) -> None:
+        """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label and
+        theme, from the next show on. None frees the range, and takes the extent or the label away."""
+        for name, value in settings.items():
+            status = self._library.fsc_view_set(self._handle, name.encode(), _options.spelt(name, value))
+            self._listener.conclude(status != 0, self._last_message)
 
     def _wait_out_pause(self, layout: _library.Array) -> bool:
         """Here, because Python cannot interrupt a call into C."""

@@ -154,6 +154,10 @@ static cu_result run_view_kernel(const char *name, void **arguments)
     const fsc_plane *plane = arguments[0];
     if (strcmp(name, "fsc_gather_array") == 0) {
         gather_array_on_cpu(arguments[0], arguments[1]);
+    } else if (strcmp(name, "fsc_count_digits") == 0) {
+        count_digits_on_cpu(arguments[0], arguments[1]);
+    } else if (strcmp(name, "fsc_warp_bins") == 0) {
+        warp_on_cpu(arguments[0], arguments[1]);
     } else if (strcmp(name, "fsc_convert") == 0) {
         convert_on_cpu(arguments[0], arguments[1]);
     } else if (strcmp(name, "fsc_find_detail") == 0) {

@@ -60,7 +60,7 @@ typedef struct fsc_view_desc {
     int headless;      /* nonzero: no window and no display; every show draws */
     int width, height; /* in pixels; 1280 x 720 */
     fsc_view_mode mode;
-    const char *colormap; /* viridis, magma, grey or coolwarm */
+    const char *colormap; /* viridis, or another of `fieldscope list colormaps` */
     float low, high;      /* the colour range; while they are equal it follows the data */
     int no_hud;           /* nonzero: no text and no colour bar */
     int every_frame;      /* nonzero: in a window too, every show draws */
@@ -118,6 +118,15 @@ FSC_API bool fsc_view_paused(fsc_view *view);
 
 /* Shows the array until the window is closed. Headless, it draws once. False only after a diagnostic. */
 FSC_API bool fsc_view_hold(fsc_view *view, const fsc_array *array);
+
+/* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
+ * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label and theme:
+ *
+ *     fsc_view_set(view, "scale", "log");
+ *     fsc_view_set(view, "range", "p1:p99");
+ *
+ * A bad name or value changes nothing, and is a diagnostic. */
+FSC_API fsc_status fsc_view_set(fsc_view *view, const char *name, const char *value);
 
 /* Writes the frame of the last show as a PNG, whole or not at all. Its overlay leaves out timings. It fails
  * if a window skipped that show; see fsc_view_request_frame. */

@@ -1,0 +1,42 @@
+#include "suggestions.h"
+
+fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, failure *why)
+{
+    static const equation_hint hints[] = {HINT_VIEW, HINT_COLORMAP, HINT_RANGE, HINT_RELIEF, HINT_SCALE};
+    const equation_info *info = &e->info;
+    *out = (look_choices){0};
+    for (size_t i = 0; i < COUNT(hints); i++) {
+        reading r = {info->hints[hints[i]]};
+        if (*r.text)
+            TRY(equation_refuse_hint(e, hints[i], look_find_reader(equation_hint_names[hints[i]])(&r, out),
+                                     why));
+    }
+    /* A range or scale with no name is for the quantity that the file shows first. */
+    if (quantity != (*info->hints[HINT_SHOW] ? equation_find_quantity(info, info->hints[HINT_SHOW]) : 0))
+        out->has_range = out->has_scale = false;
+    for (const equation_own_hint *h = info->own_hints; h < info->own_hints + info->own_hint_count; h++) {
+        look_choices unused;
+        reading r = {h->value};
+        const char *expected = look_find_reader(h->key)(
+            &r, equation_find_quantity(info, h->quantity) == quantity ? out : &unused);
+        if (expected)
+            return FAIL(why, FSC_ERROR_ARGUMENT, "%s:%d: error: DEFAULT(%s.%s, %s): expected %s", e->path,
+                        h->line, h->quantity, h->key, h->value, expected);
+    }
+    return FSC_OK;
+}
+
+void suggestions_follow(const simulation *s, int before, const look_choices *asked, look *l)
+{
+    const simulation_info now = simulation_describe(s);
+    look_choices old, suggested;
+    failure unused; /* they have all been read before */
+    suggestions_read(now.equation, before, &old, &unused);
+    suggestions_read(now.equation, now.settings.shown, &suggested, &unused);
+    /* A colour map that the user chose stays. Whatever was said of the last quantity's values does not. */
+    look_choices kept = {*l, .has_mode = true, .has_relief = true,
+                         .has_colormap = asked->has_colormap || l->colormap != old.look.colormap};
+    look_forget_values(&kept.look);
+    suggested.has_colormap = true;
+    *l = look_combine(&kept, &suggested);
+}

@@ -1,0 +1,128 @@
+#include "axes.h"
+
+#define LABEL_CHARACTERS 8 /* that the left margin has room for */
+
+static float tick_length(const overlay *o)
+{
+    return roundf(5 * o->scale);
+}
+
+void axes_add_margins(const overlay *o, float margins[4])
+{
+    margins[0] += LABEL_CHARACTERS * o->advance;
+    margins[1] += o->line / 2;
+    margins[3] += o->line + 2 * tick_length(o);
+}
+
+number axes_value(const pane *p, int axis, double cell)
+{
+    const look l = pane_look(p);
+    const number start = l.extent[axis][0], end = l.extent[axis][1];
+    return l.counts_cells ? cell - 0.5 : start + (end - start) * cell / pane_stage(p)->field[axis];
+}
+
+/* Along one axis, at a fixed place on the other. */
+typedef struct {
+    int axis;
+    double from, to, across; /* cells */
+    double outward[2];       /* a unit vector on the screen */
+    double offset[2];        /* pixels that it is moved by */
+} edge;
+
+static void locate(const pane *p, const edge *e, double along, double pixel[2])
+{
+    double cell[2];
+    cell[e->axis] = along;
+    cell[!e->axis] = e->across;
+    pane_project(p, cell, pixel);
+    pixel[0] += e->offset[0];
+    pixel[1] += e->offset[1];
+}
+
+/* Beyond the tick's end, in the direction that it points. */
+static void draw_tick_label(overlay *o, const edge *e, const double end[2], uint32_t colour, const char *text)
+{
+    const double width = overlay_width(o, text), gap = 0.6 * tick_length(o);
+    const double left = end[0] + gap * e->outward[0] + (CLAMP(1.5 * e->outward[0], -1, 1) - 1) * width / 2;
+    const double top = end[1] + gap * e->outward[1] + (CLAMP(1.5 * e->outward[1], -1, 1) - 1) * o->line / 2;
+    overlay_text(o, FONT_BODY, (float)fmax(fmin(left, o->width - width), 0), (float)top, (float)o->width + 1,
+                 colour, text);
+}
+
+static void draw_edge(overlay *o, const pane *p, const edge *e)
+{
+    double start[2], end[2];
+    locate(p, e, e->from, start);
+    locate(p, e, e->to, end);
+    const number first = axes_value(p, e->axis, e->from), last = axes_value(p, e->axis, e->to);
+    const double room =
+        fabs(end[0] - start[0]) / (10 * o->advance) + fabs(end[1] - start[1]) / (2.5 * o->line);
+    overlay_line(o, start, end, INK_DIM);
+    if (first == last || room < 0.3)
+        return;
+    const tick_set ticks =
+        ticks_choose(fminl(first, last), fmaxl(first, last), (int)CLAMP(room + 1, 2, MOST_TICKS));
+    for (int i = 0; i < ticks.count; i++) {
+        double foot[2];
+        char text[2 * sizeof ticks.base_label.text];
+        locate(p, e, e->from + (e->to - e->from) * (first < last ? ticks.at[i].place : 1 - ticks.at[i].place),
+               foot);
+        const double tip[2] = {foot[0] + tick_length(o) * e->outward[0],
+                               foot[1] + tick_length(o) * e->outward[1]};
+        /* Labels that count from a base each name it, since an axis has no head to put it at. */
+        TEXT_SET(text, "%s%s", ticks.base_label.text,
+                 ticks.base != 0 && strcmp(ticks.at[i].label.text, "0") == 0 ? "" : ticks.at[i].label.text);
+        if (foot[0] < 0 || foot[0] > o->width || foot[1] < 0 || foot[1] > o->height)
+            continue;
+        overlay_line(o, foot, tip, INK_DIM);
+        if (ticks.base == 0 || i % 2 == 0 || e->axis == 1)
+            draw_tick_label(o, e, tip, INK_PLAIN, text);
+    }
+}
+
+/* Along the left and the bottom of what is visible. A zoomed picture runs on under them, behind a backing. */
+static void draw_flat(overlay *o, const pane *p)
+{
+    const stage *s = pane_stage(p);
+    const camera c = pane_look(p).camera;
+    const double corners[2][2] = {{s->margin[0], s->margin[1]},
+                                  {s->picture[0] - s->margin[2], s->picture[1] - s->margin[3]}};
+    double low[2], high[2];
+    camera_flat_place(&c, s, corners[0], low);
+    camera_flat_place(&c, s, corners[1], high);
+    if (low[0] > 0.01 * (high[0] - low[0]) / s->picture[0])
+        overlay_box(o, 0, (float)corners[0][1], (float)corners[0][0], (float)corners[1][1], FILL_BAR);
+    for (int axis = 0; axis < 2; axis++) {
+        low[axis] = fmax(low[axis], 0);
+        high[axis] = fmin(high[axis], s->field[axis]);
+    }
+    const double half = fmaxf(roundf(o->scale), 1) / 2;
+    draw_edge(o, p, &(edge){0, low[0], high[0], high[1], {0, 1}, {0, half}});
+    draw_edge(o, p, &(edge){1, low[1], high[1], low[0], {-1, 0}, {-half, 0}});
+}
+
+/* Along the two nearer sides of the surface's foot. */
+static void draw_in_perspective(overlay *o, const pane *p)
+{
+    const fsc_region r = pane_summarise(p)->drawn.region;
+    const double low[2] = {r.x, r.y}, high[2] = {r.x + r.width, r.y + r.height};
+    for (int axis = 0; axis < 2; axis++) {
+        edge sides[2] = {{axis, low[axis], high[axis], low[!axis]},
+                         {axis, low[axis], high[axis], high[!axis]}};
+        double middles[2][2];
+        for (int i = 0; i < 2; i++)
+            locate(p, &sides[i], (low[axis] + high[axis]) / 2, middles[i]);
+        const int nearer = middles[1][1] > middles[0][1];
+        const double away[2] = {middles[nearer][0] - middles[!nearer][0],
+                                middles[nearer][1] - middles[!nearer][1]};
+        for (int i = 0; i < 2; i++)
+            sides[nearer].outward[i] = away[i] / fmax(hypot(away[0], away[1]), 1e-9);
+        draw_edge(o, p, &sides[nearer]);
+    }
+}
+
+void axes_draw(overlay *o, const pane *p)
+{
+    if (pane_vertex_count(p) > 0)
+        (pane_stage(p)->mode == FSC_VIEW_FLAT ? draw_flat : draw_in_perspective)(o, p);
+}
