@@ -79,7 +79,7 @@ def test_golden_axes(request, view):
         "--extent",
         "0:1.2,1:0",
         "--label",
-        "σ",
+        "λ",
     ]
     pixels = frame("ripple", *options, "--theme", "light", resolution="640x360")
     check_golden(request, pixels[:-40], f"axes-{view}.png")

@@ -177,7 +177,7 @@ def test_bad_options(options):
 def test_an_open_view_can_be_changed():
     cells = (10 ** RANDOM.uniform(-6, 0, (48, 64))).astype("f4")
     settings = {"view": "flat", "colormap": "rdbu_r", "scale": "log", "range": "p5:p95", "theme": "light"}
-    settings |= {"extent": (0, 4, 3, 0), "label": "σ", "title": "stress"}
+    settings |= {"extent": (0, 4, 3, 0), "label": "λ", "title": "stress"}
     with fieldscope.View(headless=True, resolution=(400, 300), transfer="host", **settings) as view:
         view.show(cells)
         view.save("opened.png")

@@ -70,8 +70,8 @@ class View:
     """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
 
     view is surface, flat, wire or points; colormap is one of `fieldscope list colormaps`; range fixes the
-    colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1, y0, y1), from
-    the first column and row to the last, for axes; label is the colour bar's; theme is dark or light.
+    colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1, y0, y1),
+    from the first column and row to the last; label is the colour bar's; theme is dark or light.
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
