@@ -46,6 +46,18 @@ def test_log_leaves_what_is_not_positive_out_of_its_range(path):
     assert (grey(cells, "--scale", "log", path=path)[[3, 7]] == 0).all()
 
 
+@pytest.mark.parametrize("scale", ["log", "symlog", "symlog:1e300"])
+@pytest.mark.parametrize("span", [1e-12, 1e-6, 0.009, 0.011])
+def test_a_narrow_range_keeps_its_detail(scale, span):
+    ramp = levels(RANDOM.random((48, 64)))
+    assert np.abs(grey(101325 * (1 + span * ramp), "--scale", scale) - ramp).max() < 0.01
+
+
+def test_a_suggested_range_from_zero_starts_at_the_least_positive_value():
+    text = "CHANNELS(u)\nDEFAULT(range, 0:100)\nINIT { next.u = x > 3 ? 50 : 0.001f; }\nSTEP { }\n"
+    assert run(written(text), "--scale", "log").report["picture"]["range"] == pytest.approx([0.001, 100])
+
+
 @pytest.mark.parametrize("path", PATHS)
 def test_symlog(path):
     cells = (RANDOM.choice([-1, 1], (48, 64)) * 10 ** RANDOM.uniform(-5, 3, (48, 64))).astype("f4")
@@ -163,6 +175,7 @@ def test_bad_suggestions(line, words):
         ["--range", "p1:p101"],
         ["--scale", "symlog:0"],
         ["--scale", "log", "--range", "0:1"],
+        ["--scale", "log", "--range", "1e-100:1e100"],
         ["--extent", "0:0,0:1"],
         ["--extent", "0:1"],
         ["--theme", "blue"],

@@ -74,7 +74,8 @@ static const char *read_init(reading *r, options *o)
         TEXT_SET(r->expected, "NAME=FILE, with a path of %s", file.expected);
         return r->expected;
     }
-    TEXT_SET(s->starts.items[s->starts.count++].name, "%.*s", (int)length, r->text);
+    text_format(s->starts.items[s->starts.count++].name, sizeof s->starts.items[0].name, "%.*s", (int)length,
+                r->text);
     return NULL;
 }
 
@@ -411,8 +412,11 @@ static fsc_status check_together(const run_settings *o, int compute, failure *wh
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is for CUDA, and cannot go with --compute cpu",
                     o->device ? "device" : "transfer");
     const look *l = &o->look.look;
-    if (l->scale.kind == FSC_LOG && l->low < l->high && l->low <= 0)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "--scale log needs a --range above 0; symlog takes any");
+    if (l->scale.kind == FSC_LOG && l->low < l->high &&
+        (l->low <= 0 || l->low < l->high * powl(10, -MOST_DECADES)))
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--scale log needs a --range above 0, of at most %d decades; symlog takes any",
+                    MOST_DECADES);
     if (*o->serve_host && o->serve_port == UNSET)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--serve-host needs --serve PORT");
     if (*o->simulation.init && *o->simulation.resume)

@@ -127,9 +127,9 @@ static bool open_dataset(hid file, const char *name, dataset *d)
     if (kind != CLASS_INTEGER && kind != CLASS_FLOAT && kind != CLASS_ENUM)
         return true;
     d->type = lib.H5Tget_native_type(d->stored_type, ASCENDING);
-    d->grid.type = element_type_of(kind == CLASS_FLOAT        ? 'f'
-                                   : lib.H5Tget_sign(d->type) ? 'i'
-                                                              : 'u',
+    d->grid.type = element_type_of((char)(kind == CLASS_FLOAT        ? 'f'
+                                          : lib.H5Tget_sign(d->type) ? 'i'
+                                                                     : 'u'),
                                    lib.H5Tget_size(d->type));
     return true;
 }

@@ -37,7 +37,7 @@ static checkpoint describe(const simulation *s, long long step)
     for (int i = 0; i < info->input_count; i++) {
         TEXT_SET(c.inputs[i], "%s", info->inputs[i]);
         if (s->given_inputs >> (info->channel_count + i) & 1)
-            TEXT_SET(c.given[c.given_count++], "%s", info->inputs[i]);
+            text_format(c.given[c.given_count++], sizeof c.given[0], "%s", info->inputs[i]);
     }
     return c;
 }

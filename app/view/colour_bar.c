@@ -50,6 +50,10 @@ static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
 {
     const sample_totals *totals = &summary->totals;
     char text[64];
+    if (summary->scale.kind == FSC_LOG && !(totals->any_finite && totals->high > 0)) {
+        draw_tick(o, s, 0.5, "none > 0");
+        return;
+    }
     if (summary->low == summary->high) {
         draw_tick(o, s, 0.5,
                   totals->any_finite ? element_format(totals->type, summary->low).text : "no data");
@@ -70,35 +74,66 @@ static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
     draw_whole(o, s.left, s.top + s.height + 0.5F * o->line, INK_DIM, text);
 }
 
-/* Above and below the bar's own captions, as far as there is room. */
-static void draw_notes(overlay *o, strip s, const float area[4], const pane_summary *summary, const look *l)
+typedef struct {
+    int count;
+    char text[8][sizeof(look){0}.label];
+} lines;
+
+static lines notes_on(const pane_summary *summary, const look *l)
 {
-    char notes[3][48];
-    int count = 0;
+    lines notes = {0};
     if (summary->not_positive)
-        TEXT_SET(notes[count++], "%llu ≤ 0", summary->not_positive);
-    if (summary->scale.kind != FSC_LINEAR)
-        TEXT_SET(notes[count++], "%s scale", scale_names[summary->scale.kind]);
+        text_format(notes.text[notes.count++], sizeof notes.text[0], "%llu ≤ 0", summary->not_positive);
+    if (summary->scale.kind == FSC_LOG)
+        text_format(notes.text[notes.count++], sizeof notes.text[0], "log scale");
+    if (summary->scale.kind == FSC_SYMLOG)
+        text_format(notes.text[notes.count++], sizeof notes.text[0], "symlog %.3Lg",
+                    summary->scale.threshold);
     if (summary->by_percentiles)
-        TEXT_SET(notes[count++], "p%g to p%g", l->percents[0], l->percents[1]);
+        text_format(notes.text[notes.count++], sizeof notes.text[0], "p%g to p%g", l->percents[0],
+                    l->percents[1]);
+    if (summary->by_percentiles && summary->centred)
+        text_format(notes.text[notes.count++], sizeof notes.text[0], "and centred");
+    return notes;
+}
+
+static lines wrap(overlay *o, const char *text, float width)
+{
+    lines out = {0};
+    for (size_t length; *(text += strspn(text, " ")); text += length) {
+        char joined[sizeof out.text[0]];
+        length = strcspn(text, " ");
+        TEXT_SET(joined, "%s %.*s", out.text[MAX(out.count - 1, 0)], (int)length, text);
+        if (out.count == 0 || (out.count < (int)COUNT(out.text) && overlay_width(o, joined) > width))
+            text_format(out.text[out.count++], sizeof out.text[0], "%.*s", (int)length, text);
+        else
+            TEXT_SET(out.text[out.count - 1], "%s", joined);
+    }
+    return out;
+}
+
+/* Above and below the bar's own captions, as far as there is room. */
+static void draw_notes(overlay *o, strip s, const float area[4], const pane_summary *summary,
+                       const lines *notes, const lines *label)
+{
     float top = s.top + s.height + (summary->totals.not_finite ? 2.5F : 1.5F) * o->line;
-    for (int i = 0; i < count && top + o->line <= area[3] + 1; i++) {
-        draw_whole(o, s.left, top, i == 0 && summary->not_positive ? INK_WARNING : INK_DIM, notes[i]);
+    for (int i = 0; i < notes->count && top + o->line <= area[3] + 1; i++) {
+        draw_whole(o, s.left, top, i == 0 && summary->not_positive ? INK_WARNING : INK_DIM, notes->text[i]);
         top += o->line;
     }
     const bool has_base = summary->low < summary->high &&
                           scale_ticks(summary->scale, summary->low, summary->high, MOST_TICKS).base != 0;
-    if (*l->label)
-        draw_whole(o, s.left, s.top - (has_base ? 3.5F : 2.7F) * o->line, INK_BRIGHT, l->label);
+    for (int i = 0; i < label->count; i++)
+        draw_whole(o, s.left, s.top - ((has_base ? 2.5F : 1.7F) + (float)(label->count - i)) * o->line,
+                   INK_BRIGHT, label->text[i]);
 }
 
 void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summary, const look *l,
                      const uint8_t (*colours)[4])
 {
     const float pad = padding(o), room = area[3] - area[1], captions = 2.5F * o->line;
-    const int notes =
-        (summary->not_positive > 0) + (summary->scale.kind != FSC_LINEAR) + summary->by_percentiles;
-    const float more = (float)MAX(notes, *l->label != 0) * o->line;
+    const lines notes = notes_on(summary, l), label = wrap(o, l->label, (float)o->width - area[0] - pad - 2);
+    const float more = (float)MAX(notes.count, label.count) * o->line;
     strip s = {.left = area[0] + pad, .height = roundf(fminf(room - 2 * (captions + more), 340 * o->scale))};
     s.top = roundf(area[1] + (room - s.height) / 2);
     s.right = s.left + roundf(1.2F * pad);
@@ -107,7 +142,7 @@ void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summar
                     s.top + s.height + captions, FILL_BAR);
         draw_colours(o, s, colours);
         draw_numbers(o, s, summary);
-        draw_notes(o, s, area, summary, l);
+        draw_notes(o, s, area, summary, &notes, &label);
     }
     if (summary->totals.not_finite && room >= o->line) {
         char text[64];

@@ -115,12 +115,14 @@ static void choose_range(const look *l, const percentiles *found, pane_summary *
     s->low = fixed ? l->low : s->by_percentiles ? found->ends[0] : s->totals.low;
     s->high = fixed ? l->high : s->by_percentiles ? found->ends[1] : s->totals.high;
     s->not_positive = found ? found->not_positive : 0;
+    s->centred = l->scale.kind != FSC_LOG && !fixed && colormap_at(l->colormap)->diverging && s->low < 0 &&
+                 s->high > 0;
     if (l->scale.kind == FSC_LOG) {
         s->high = s->high > 0 ? s->high : 1;
         if (s->low <= 0)
             s->low = found && found->counted && found->ends[0] <= s->high ? found->ends[0] : s->high / 10;
         s->low = fmaxl(s->low, s->high * powl(10, -MOST_DECADES));
-    } else if (!fixed && colormap_at(l->colormap)->diverging && s->low < 0 && s->high > 0) {
+    } else if (s->centred) {
         s->high = MAX(s->high, -s->low);
         s->low = -s->high;
     }
@@ -132,7 +134,8 @@ static fsc_status find_range(pane *p, const source *from)
     const look *l = &p->look;
     const bool has_percents = l->low == l->high && l->percents[0] < l->percents[1],
                is_log = l->scale.kind == FSC_LOG;
-    const bool counts = has_percents || (is_log && p->last.totals.low <= 0);
+    const bool counts =
+        has_percents || (is_log && (p->last.totals.low <= 0 || (l->low < l->high && l->low <= 0)));
     percentiles found;
     if (counts)
         TRY(sampler_percentiles(&p->sampler, from, has_percents ? l->percents : (double[]){0, 100}, is_log,

@@ -23,6 +23,7 @@ typedef struct {
     colour_scale scale;
     unsigned long long not_positive; /* values, on a log scale */
     bool by_percentiles;
+    bool centred; /* on zero, for a diverging colour map */
 } pane_summary;
 
 /* A place in the source, in cells. */

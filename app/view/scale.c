@@ -11,6 +11,10 @@ colour_scale scale_for(colour_scale asked, number low, number high)
     if (asked.kind == FSC_SYMLOG)
         asked.threshold = asked.threshold > 0 ? fmaxl(asked.threshold, powl(10, decade - MOST_SYMLOG_DECADES))
                                               : powl(10, decade - CHOSEN_DECADES);
+    /* A curve this slight is within half a colour of a line, which floats draw in full detail. */
+    const number nearest = low < 0 && high > 0 ? 0 : fminl(fabsl(low), fabsl(high));
+    if (low < high && high - low < 0.01L * (nearest + (asked.kind == FSC_SYMLOG ? asked.threshold : 0)))
+        asked.kind = FSC_LINEAR;
     return asked;
 }
 

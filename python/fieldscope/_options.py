@@ -13,6 +13,7 @@ import numpy as np
 from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
+_NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark"}
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
@@ -84,8 +85,8 @@ def spelt(name: str, value: Any) -> bytes:
         text = "on" if value else "off"
     elif name == "range":
         text = "auto" if _is_unset(value) else "{!r}:{!r}".format(*colour_range(value))
-    elif value is None and name in ("extent", "label"):
-        text = "none" if name == "extent" else ""
+    elif value is None and name in _NOTHING:
+        text = _NOTHING[name]
     elif name in ("extent", "camera", "relief"):
         numbers = [repr(float(number)) for number in np.ravel(value)]
         text = "{}:{},{}:{}".format(*numbers) if name == "extent" and len(numbers) == 4 else ",".join(numbers)

@@ -277,7 +277,8 @@ class View:
 
     def set(self, **settings: object) -> None:
         """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label and
-        theme, from the next show on. None frees the range, and takes the extent or the label away."""
+        theme, from the next show on. None frees the range, and takes the scale, extent or label away.
+        They are set in order, so those before one that is refused stand."""
         for name, value in settings.items():
             status = self._library.fsc_view_set(self._handle, name.encode(), _options.spelt(name, value))
             self._listener.conclude(status != 0, self._last_message)
