@@ -36,8 +36,9 @@ fsc_status starts_check_names(simulation *s, failure *why)
     uint64_t named = 0;
     for (int i = 0; i < starts->count; i++) {
         const char *name = starts->items[i].name;
-        TRY(check_plane_name(s, name, why));
         const int plane = stored_plane(info, name);
+        if (plane < 0)
+            return check_plane_name(s, name, why);
         if (named >> plane & 1)
             return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is given two starts; give one", name);
         if (*s->settings.resume && !s->field && plane < info->channel_count)

@@ -79,21 +79,21 @@ typedef struct {
     char text[8][sizeof(look){0}.label];
 } lines;
 
+#define ADD_LINE(to, ...) text_format((to).text[(to).count++], sizeof(to).text[0], __VA_ARGS__)
+
 static lines notes_on(const pane_summary *summary, const look *l)
 {
     lines notes = {0};
     if (summary->not_positive)
-        text_format(notes.text[notes.count++], sizeof notes.text[0], "%llu ≤ 0", summary->not_positive);
+        ADD_LINE(notes, "%llu ≤ 0", summary->not_positive);
     if (summary->scale.kind == FSC_LOG)
-        text_format(notes.text[notes.count++], sizeof notes.text[0], "log scale");
+        ADD_LINE(notes, "log scale");
     if (summary->scale.kind == FSC_SYMLOG)
-        text_format(notes.text[notes.count++], sizeof notes.text[0], "symlog %.3Lg",
-                    summary->scale.threshold);
+        ADD_LINE(notes, "symlog %.3Lg", summary->scale.threshold);
     if (summary->by_percentiles)
-        text_format(notes.text[notes.count++], sizeof notes.text[0], "p%g to p%g", l->percents[0],
-                    l->percents[1]);
+        ADD_LINE(notes, "p%g to p%g", l->percents[0], l->percents[1]);
     if (summary->by_percentiles && summary->centred)
-        text_format(notes.text[notes.count++], sizeof notes.text[0], "and centred");
+        ADD_LINE(notes, "and centred");
     return notes;
 }
 
@@ -105,7 +105,7 @@ static lines wrap(overlay *o, const char *text, float width)
         length = strcspn(text, " ");
         TEXT_SET(joined, "%s %.*s", out.text[MAX(out.count - 1, 0)], (int)length, text);
         if (out.count == 0 || (out.count < (int)COUNT(out.text) && overlay_width(o, joined) > width))
-            text_format(out.text[out.count++], sizeof out.text[0], "%.*s", (int)length, text);
+            ADD_LINE(out, "%.*s", (int)length, text);
         else
             TEXT_SET(out.text[out.count - 1], "%s", joined);
     }

@@ -92,7 +92,7 @@ fsc_status field_move_storage(field *f, bool inputs, fsc_allocation fresh);
 
 /* A row of a channel or input in the device's memory, until the state next changes. Rows are evenly spaced.
  */
-const float *field_row(const field *f, int channel, int y);
+const float *field_row(const field *f, int plane, int y);
 
 /* Reduces the shown quantity. `on_cpu` is given the field and `g`, and may call field_shown_cells. */
 fsc_status field_gather(field *f, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu);

@@ -124,7 +124,7 @@ static void add_cell(const finder *f, uint64_t lets, offsets dx, offsets dy)
 static uint64_t loose_lets(const finder *f, const token *from, const token *end)
 {
     uint64_t lets = f->unlisted_lets;
-    const token *after_at = NULL;
+    const token *after_at = end;
     for (const token *t = from + 1; t < end; t++) {
         const int let =
             is_member(t) && t - 1 != after_at ? plane_named(f->info, t) - equation_stored_count(f->info) : -1;

@@ -50,7 +50,7 @@ static fsc_status refuse_cycle(const field_text *file, const equation_info *info
 
 static fsc_status put_in_order(const field_text *file, const read_sets *reads, equation_info *info)
 {
-    uint64_t uses[FSC_MAX_LETS], waiting = 0;
+    uint64_t uses[FSC_MAX_LETS] = {0}, waiting = 0;
     for (int let = 0; let < info->let_count; let++) {
         uses[let] = lets_read(reads, info, let_block(info, let));
         waiting |= 1ULL << let;

@@ -74,7 +74,7 @@ fsc_status sampler_percentiles(sampler *s, const source *from, const double perc
     const int type = array.array.type, lowest_bit = fsc_is_wide(type) ? 0 : 32;
     fsc_counting c = {from->width, from->height, positive_only, 64 - FSC_DIGIT_BITS, FSC_DIGIT_BITS};
     TRY(count_digits(s, &array, c));
-    *out = (percentiles){.not_positive = counts[FSC_NOT_POSITIVE]};
+    *out = (percentiles){.not_positive = counts[(size_t)FSC_NOT_POSITIVE]};
     for (int digit = 0; digit < FSC_DIGITS; digit++)
         out->counted += counts[digit];
     if (out->counted == 0)
