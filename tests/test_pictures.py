@@ -147,7 +147,7 @@ def test_one_gap_shows_in_a_small_picture(view):
 
 def test_the_overlay_shows_a_count_of_gaps():
     def marked(cells):
-        margin = frame(saved(cells), "--view", "flat", "--colormap", "grey", resolution="640x360")[:, 540:]
+        margin = frame(saved(cells), "--view", "flat", "--colormap", "grey", resolution="640x360")[:, 420:]
         return (margin[..., 0] > margin[..., 1] + 80).sum()
 
     assert marked(SMOOTH) == 0
