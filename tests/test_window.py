@@ -250,7 +250,7 @@ def test_live_reload(display, path):
         window.wait_for_text("reloaded")
         window.wait_until_showing(good)
         window.keys("period")
-        time.sleep(4 if path == "gpu" else 0.3)  # for the fused kernels
+        time.sleep(15 if path == "gpu" else 0.3)  # the fused kernels take about 5 s to compile
         assert window.quit()["fusion_depth"] > 1
     assert np.load("end.npy")[0, 0, :2].tolist() == [102, 103]
 
