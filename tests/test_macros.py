@@ -162,3 +162,8 @@ def test_any_argument_is_evaluated_once(compiler):
     lines = source.read_text().splitlines()
     line = next(number for number, text in enumerate(lines, 1) if "fsc_buffer_map(" in text)
     assert f"{source}:{line}\n" in done.stderr
+
+
+@pytest.mark.parametrize("line", ["#define 5 u", "#undef (", '#define "a"'])
+def test_a_macro_without_a_name_is_refused(line):
+    assert "my.field:2" in run(written(f"CHANNELS(u)\n{line}\nSTEP {{ next.u = u; }}\n"), status=2).err

@@ -36,6 +36,8 @@ const macro *macros_find(const macro_table *table, const token *name)
 
 void macros_set(macro_table *table, const token *name, const token *end, bool defined, bool unsure)
 {
+    if (name->kind != TOKEN_WORD) /* the compiler refuses it */
+        return;
     macro *m = malloc(sizeof *m), **bucket = &table->buckets[bucket_of(name)];
     if (!m) {
         table->failed = true;
