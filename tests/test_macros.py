@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, SANITIZED
+from harness import BUILD, ROOT, SANITIZED, run, written
 
 HEADERS = sorted(ROOT.glob("*/include/fieldscope/*.h"))
 IO, BUFFER, STREAM = ("fsc_interop *", "io"), ("fsc_buffer", "buffer"), ("void *", "stream")
