@@ -12,6 +12,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -46,7 +47,8 @@ static os_process *start(const char *const *arguments, const sigset_t *blocked)
 {
     os_process *process = malloc(sizeof *process);
     int ends[2];
-    if (!process || pipe2(ends, O_CLOEXEC) != 0) {
+    /* Unlike a pipe, a socket can be ended while a fork of this process still holds it. */
+    if (!process || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         free(process);
         return NULL;
     }
@@ -84,7 +86,7 @@ os_process *os_process_start_shielded(const char *const *arguments)
 bool os_process_feed(os_process *process, const void *bytes, size_t count)
 {
     for (size_t done = 0; done < count;) {
-        ssize_t written = write(process->input, (const char *)bytes + done, count - done);
+        ssize_t written = send(process->input, (const char *)bytes + done, count - done, MSG_NOSIGNAL);
         if (written < 0 && errno != EINTR)
             return false;
         done += written > 0 ? (size_t)written : 0;
@@ -95,6 +97,7 @@ bool os_process_feed(os_process *process, const void *bytes, size_t count)
 os_exit os_process_finish(os_process *process, char *output, size_t size)
 {
     int status = 0;
+    shutdown(process->input, SHUT_WR);
     close(process->input);
     while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
         ;
