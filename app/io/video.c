@@ -1,6 +1,7 @@
 #include "video.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,14 +13,15 @@ fsc_status video_check(const char *path, failure *why)
         is_known = is_known || text_ends_with(path, known[i]);
     if (!is_known)
         return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "--record takes a .mp4, .mkv, .mov, .webm, .avi or .gif file, not %s", path);
+                    "a recording is a .mp4, .mkv, .mov, .webm, .avi or .gif file, not %s", path);
     char version[64];
     os_process *probe = os_process_start((const char *[]){"ffmpeg", "-version", NULL});
     if (probe && os_process_finish(probe, version, sizeof version).status == 0)
         return FSC_OK;
-    return FAIL(why, FSC_ERROR_UNAVAILABLE,
-                "--record needs ffmpeg on the PATH. Install it with `sudo apt install ffmpeg`, or on Windows "
-                "`winget install ffmpeg`");
+    return FAIL(
+        why, FSC_ERROR_UNAVAILABLE,
+        "recording needs ffmpeg on the PATH. Install it with `sudo apt install ffmpeg`, or on Windows "
+        "`winget install ffmpeg`");
 }
 
 /* Players want 4:2:0, which wants even sides. */
@@ -73,15 +75,27 @@ static fsc_status start(video *v, const char *path, const picture *frame, failur
     return v->encoder ? FSC_OK : FAIL(why, FSC_ERROR_IO, "cannot start ffmpeg: %s", strerror(errno));
 }
 
+/* A frame of another size keeps its shape, between black bars. */
+static void fit_row(const video *v, const picture *frame, int y)
+{
+    const double shrink = fmax((double)frame->width / v->width, (double)frame->height / v->height);
+    const double row = floor(0.5 * frame->height + (y + 0.5 - 0.5 * v->height) * shrink);
+    memset(v->row, 0, 4 * (size_t)v->width);
+    for (int x = 0; x < v->width && row >= 0 && row < frame->height; x++) {
+        const double column = floor(0.5 * frame->width + (x + 0.5 - 0.5 * v->width) * shrink);
+        if (column >= 0 && column < frame->width)
+            memcpy(v->row + 4 * (size_t)x, picture_row(frame, (int)row) + 4 * (size_t)column, 4);
+    }
+}
+
 static bool feed(video *v, const picture *frame)
 {
-    const size_t width = (size_t)v->width, height = (size_t)v->height;
+    const bool fits = frame->width == v->width && frame->height == v->height;
     bool fed = true;
-    for (size_t y = 0; y < height && fed; y++) {
-        const uint8_t *from = picture_row(frame, (int)(y * (size_t)frame->height / height));
-        for (size_t x = 0; frame->width != v->width && x < width; x++)
-            memcpy(v->row + 4 * x, from + 4 * (x * (size_t)frame->width / width), 4);
-        fed = os_process_feed(v->encoder, frame->width == v->width ? from : v->row, 4 * width);
+    for (int y = 0; y < v->height && fed; y++) {
+        if (!fits)
+            fit_row(v, frame, y);
+        fed = os_process_feed(v->encoder, fits ? picture_row(frame, y) : v->row, 4 * (size_t)v->width);
     }
     return fed;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } video;
 
 fsc_status video_check(const char *path, failure *why); /* the extension, and that ffmpeg runs */
-/* The first frame sets the size; later ones of another size are scaled to it. */
+/* The first frame sets the size; later ones of another size are fitted into it. */
 fsc_status video_add(video *v, const char *path, const picture *frame, failure *why);
 fsc_status video_close(video *v, failure *why);
 
