@@ -26,9 +26,11 @@ fsc_folder(render
 target_include_directories(fsc_render SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 
 fsc_folder(view
-  SOURCES axes.c camera.c colormap.c colour_bar.c display.c frame.c hud.c input.c look.c pacer.c pane.c scale.c ticks.c
-          viewer.c
-  SHARES colormap.h display.h hud.h look.h pacer.h scale.h served_size.h ticks.h transfer_hook.h viewer.h
+  SOURCES arrows.c axes.c camera.c chart.c colormap.c colour_bar.c curve.c dashboard.c dashboard_draw.c
+          dashboard_input.c display.c frame.c hud.c input.c layout.c look.c pacer.c pane.c pane_curves.c pane_grid.c
+          pane_hud.c scale.c ticks.c viewer.c
+  SHARES colormap.h curve.h display.h hud.h look.h pacer.h pane_grid.h scale.h served_size.h ticks.h transfer_hook.h
+         viewer.h
   USES render sample io)
 target_include_directories(fsc_view PUBLIC include)
 
@@ -45,8 +47,8 @@ fsc_folder(serve
   LIBRARIES ${serving_libraries})
 
 fsc_folder(embed
-  SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c remote.c
-          view_api.c view_frame.c view_link.c view_set.c view_show.c
+  SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c pane_settings.c recording.c
+          remote.c view_api.c view_dashboard.c view_frame.c view_link.c view_record.c view_set.c view_show.c
   USES view serve sim)
 target_compile_definitions(fsc_embed PRIVATE FSC_BUILDING)
 
@@ -57,8 +59,8 @@ target_include_directories(fieldscope-library INTERFACE $<BUILD_INTERFACE:${CMAK
 fsc_folder(lab SOURCES host_buffer.c kernels.c lab.c side_faults.c unguarded.c SHARES host_buffer.h lab.h USES view sim)
 
 fsc_folder(run
-  SOURCES console.c controls.c faults.c journal.c loop.c outputs.c panels.c report.c restart.c run.c run_files.c
-          series_file.c settings.c subject.c suggestions.c until.c
+  SOURCES console.c content.c controls.c faults.c journal.c loop.c outputs.c pane_list.c panels.c report.c restart.c run.c
+          run_files.c series_file.c settings.c steering.c subject.c suggestions.c until.c
   SHARES console.h report.h run.h settings.h
   USES view serve sim lab)
 

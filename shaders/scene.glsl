@@ -6,6 +6,7 @@ layout(std140) uniform Scene {
     vec4 range;
     vec4 rectangle;
     vec4 grid;
+    ivec4 origin;
 };
 uniform sampler2D colormap;
 
@@ -69,9 +70,10 @@ void main()
 uniform samplerBuffer vertices;
 void main()
 {
-    vec2 pixel = vec2(gl_FragCoord.x, grid.w - gl_FragCoord.y) - rectangle.xy;
+    vec2 in_tile = gl_FragCoord.xy - vec2(origin.xy);
+    vec2 pixel = vec2(in_tile.x, grid.w - in_tile.y) - rectangle.xy;
     vec2 cell = min(floor(pixel * grid.xy / (rectangle.zw - rectangle.xy) + 0.0002), grid.xy - 1.0);
-    fragment = colour_of(shade_of(texelFetch(vertices, int(cell.y) * int(grid.x) + int(cell.x))));
+    fragment = colour_of(shade_of(texelFetch(vertices, origin.z + int(cell.y) * int(grid.x) + int(cell.x))));
 }
 #endif
 #endif

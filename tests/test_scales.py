@@ -177,7 +177,7 @@ def test_bad_suggestions(line, words):
         ["--scale", "log", "--range", "0:1"],
         ["--scale", "log", "--range", "1e-100:1e100"],
         ["--extent", "0:0,0:1"],
-        ["--extent", "0:1"],
+        ["--extent", "0:1,"],
         ["--theme", "blue"],
         ["--label", "x" * 64],
     ],
@@ -196,7 +196,7 @@ def test_an_open_view_can_be_changed():
         view.save("opened.png")
     with fieldscope.View(headless=True, resolution=(400, 300), transfer="host") as view:
         view.set(**settings)
-        for bad in ({"scale": "cubic"}, {"colour": "red"}, {"extent": (1, 2)}):
+        for bad in ({"scale": "cubic"}, {"colour": "red"}, {"extent": (1, 2, 3)}):
             with pytest.raises(fieldscope.BadArgumentError, match=next(iter(bad))):
                 view.set(**bad)
         view.show(cells)

@@ -84,6 +84,20 @@ static const char *read_raw(reading *r, options *o)
     return raw_read_layout(r, &o->settings->simulation.raw);
 }
 
+static const char *read_panes(reading *r, options *o)
+{
+    const char *expected = pane_list_read(r, &o->settings->panes);
+    TEXT_SET(o->settings->simulation.show, "%s", o->settings->panes.names[0]);
+    return expected;
+}
+
+static const char *read_arrows(reading *r, options *o)
+{
+    return pane_list_read(r, &o->settings->arrows) || o->settings->arrows.count != 2
+               ? "two names as for --show, such as ux,uy or u.npy,v.npy or 'uv.npy[:,:,0],uv.npy[:,:,1]'"
+               : NULL;
+}
+
 static const char *read_until(reading *r, options *o)
 {
     return until_read(r, &o->settings->until);
@@ -253,17 +267,23 @@ static const option table[] = {
     {"serve-host", "ADDRESS", "where that listens (127.0.0.1)", STORED(serve_host)},
     {"resolution", "WxH", "pixels (1280x720)", read_resolution},
     {"position", "X,Y", "where the window opens", read_position},
-    {"view", "surface|flat|wire|points", "(surface, or the field's own)", LOOK(look_read_mode)},
-    {"show", "NAME", "a channel or quantity (the field's first)", STORED(simulation.show)},
+    {"view", "NAME", "surface, flat, wire, points or line (surface, or the field's own)",
+     LOOK(look_read_mode)},
+    {"show", "A[,B...]", "a pane for each: quantities, arrays or slices of the source, or files", read_panes},
+    {"arrows", "X,Y", "a vector field over the flat view, named likewise", read_arrows},
+    {"arrow-scale", "V|auto", "the value of the longest arrow (auto)", LOOK(look_read_arrow_scale)},
     {"colormap", "NAME", "see `fieldscope list colormaps`; NAME_r reverses one (viridis, or the field's own)",
      LOOK(look_read_colormap)},
     {"range", "LO:HI|pLO:pHI|auto", "the colour range, or its percentiles (auto, or the field's own)",
      LOOK(look_read_range)},
     {"scale", "linear|log|symlog[:T]", "of the colours and heights (linear, or the field's own)",
      LOOK(look_read_scale)},
-    {"extent", "X0:X1,Y0:Y1|cells", "axes, from the first column and row to the last",
+    {"extent", "X0:X1[,Y0:Y1]|cells", "axes, from the first column and row to the last",
      LOOK(look_read_extent)},
     {"label", "TEXT", "the colour bar's caption", LOOK(look_read_label)},
+    {"profile", "row[:N]|column[:N]", "a curve along it, under the picture", LOOK(look_read_profile)},
+    {"plot", NULL, "the measures and probes against the step, beside the picture", STORED(plot)},
+    {"sliders", NULL, "for the parameters, likewise", STORED(sliders)},
     {"theme", "dark|light", "the background (dark)", LOOK(look_read_theme)},
     {"reduce", "auto|mean|max|min",
      "what stands for a block of cells (auto: the mean, but rare detail shows)", LOOK(look_read_reduce)},
@@ -381,6 +401,17 @@ static fsc_status parse_one(int count, char **arguments, int *index, options *o,
 static fsc_status check_sources(const options *o, failure *why)
 {
     run_settings *s = o->settings;
+    if (s->panes.of_files && o->source_count)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--show names files, so there can be no other source; move '%s' into its list",
+                    s->simulation.source);
+    if (s->panes.of_files && s->arrows.count && !s->arrows.of_files)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "--show names files, so --arrows must too, such as u.npy,v.npy");
+    if (s->panes.of_files)
+        TEXT_SET(s->simulation.source, "%s", s->panes.names[0]);
+    if (s->arrows.of_files && !run_shows_data(s))
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--arrows names files, so the source must be data to draw them over, such as speed.npy");
     bool any_raw = run_shows_data(s) && !data_has_known_extension(s->simulation.source);
     for (int i = 1; i < o->source_count; i++) {
         const char *other = o->sources[i];
@@ -439,6 +470,10 @@ fsc_status options_parse(int count, char **arguments, run_settings *out, failure
     TRY(status);
     TRY(check_sources(&o, why));
     TRY(check_together(out, o.compute, why));
+    if (out->arrows.count && !out->look.has_mode) {
+        out->look.look.mode = FSC_VIEW_FLAT;
+        out->look.has_mode = true;
+    }
     if (o.compute != COMPUTE_AUTO && out->transfer == FSC_TRANSFER_AUTO)
         out->transfer = o.compute == COMPUTE_CPU ? FSC_TRANSFER_HOST : FSC_TRANSFER_CUDA;
     return FSC_OK;

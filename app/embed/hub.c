@@ -63,7 +63,9 @@ static void publish(embedded *e)
     if (e->viewer) {
         e->state.served = e->display.settings.served;
         e->state.live = e->state.served || !e->display.settings.headless;
-        e->state.unwanted = e->state.served && !e->every_frame && !stream_wants_frame(e->remote.stream);
+        e->state.recording = e->recording.path[0];
+        e->state.unwanted = e->state.served && !e->every_frame && !e->state.recording &&
+                            !stream_wants_frame(e->remote.stream);
         e->state.keep_after = e->remote.keep_after;
         e->state.input_at = e->remote.input_at;
         e->state.show_seconds = e->remote.show_seconds;
@@ -217,6 +219,7 @@ static void close_job(embedded *e, void *unused)
     hub.windows -= e->id && !e->display.settings.headless;
     handles_remove(&hub.views, e->id);
     give_back(&hub.lock);
+    recording_end(&e->recording, &e->reporter);
     e->silent = e->unreachable; /* what cannot be released then is no mistake of the host's */
     if (e->viewer && e->remote.server && !e->unreachable && stream_is_watched(e->remote.stream))
         remote_redraw(&e->remote, e->viewer, &last);
@@ -426,6 +429,16 @@ bool hub_peek(uint64_t id, view_state *out)
         out->notes = e->notes;
         out->skips = e->skips;
     }
+    give_back(&hub.lock);
+    return e != NULL;
+}
+
+bool hub_with_dashboard(uint64_t id, dashboard_job job, void *argument)
+{
+    take(&hub.lock);
+    const embedded *e = hub.forked ? NULL : handles_find(&hub.views, id);
+    if (e)
+        job(viewer_dashboard(e->viewer), argument);
     give_back(&hub.lock);
     return e != NULL;
 }

@@ -3,6 +3,8 @@
 #define FSC_HUB_H
 
 #include "delivery.h"
+#include "pane_settings.h"
+#include "recording.h"
 #include "remote.h"
 
 /* What callers note on a view, without waiting for the hub. */
@@ -17,7 +19,7 @@ typedef struct {
     bool live;                                 /* a window, or served: somebody may be looking */
     bool served, unwanted;                     /* no watcher has room for a frame */
     double keep_after, show_seconds, input_at; /* see remote.h */
-    bool closed;
+    bool closed, recording;
     bool lost; /* its window is */
     unsigned notes;
     uint64_t skips;  /* shows, since the last that was drawn or kept */
@@ -42,6 +44,8 @@ typedef struct {
     bool frame_is_for_file; /* the last draw is of the last show, and without timings or the pointer */
     bool every_frame;
     remote remote;
+    host_looks looks;
+    recording recording;
     char title[128], subtitle[128];
     char message[2048]; /* the last diagnostic */
     view_state state;   /* the hub's own; `shared` is its copy for other threads */
@@ -54,9 +58,12 @@ typedef void (*hub_job)(embedded *e, void *argument);
 
 /* `job` makes e->display and e->viewer, or neither. Returns the view's id, or 0. */
 uint64_t hub_open(hub_job job, void *argument);
-bool hub_close(uint64_t id); /* these three are false if there is no such view */
+bool hub_close(uint64_t id); /* these four are false if there is no such view */
 bool hub_run(uint64_t id, hub_job job, void *argument);
 bool hub_peek(uint64_t id, view_state *out);
+/* On the caller's thread, under the hub's lock, so the job must be brief. */
+typedef void (*dashboard_job)(dashboard *d, void *argument);
+bool hub_with_dashboard(uint64_t id, dashboard_job job, void *argument);
 void hub_note(uint64_t id, unsigned set, unsigned clear); /* NOTE_SKIPPED also counts, and clears, `skips` */
 fsc_status hub_open_stream(embedded *e, failure *why);    /* from a job; makes e->remote.stream */
 bool hub_has_exited(void); /* views were closed by exit, so a later close is no mistake */

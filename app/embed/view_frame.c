@@ -45,7 +45,7 @@ static fsc_status take_frame(embedded *e, frame_call *call)
                       "the window skipped the last show to save time, so its frame is of an older array");
     if (call->path && output_check(call->path, &why) != FSC_OK)
         return report_failure(&e->reporter, FSC_ERROR_IO, &why);
-    if (e->state.live || !e->frame_is_for_file) {
+    if (e->state.live || !e->frame_is_for_file || dashboard_has_changed(viewer_dashboard(v))) {
         const bool changed = viewer_needs_draw(v);
         TRY(viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle, .reproducible = true}));
         e->remote.unsent = e->remote.unsent || changed;

@@ -9,8 +9,6 @@ typedef struct {
 static fsc_status set(embedded *e, const char *name, const char *value)
 {
     reading r = {value};
-    look_choices changed = {pane_look(viewer_pane(e->viewer))};
-    const look_reader read = look_find_reader(name);
     const char *expected = NULL;
     int on = 0;
     if (strcmp(name, "title") == 0) {
@@ -20,11 +18,11 @@ static fsc_status set(embedded *e, const char *name, const char *value)
     } else if (strcmp(name, "hud") == 0) {
         if (!(expected = READ_ONE_OF(&r, &on, "off", "on")))
             viewer_set_hud(e->viewer, on);
-    } else if (!read) {
+    } else if (!look_find_reader(name)) {
         return REPORT(&e->reporter, RULE_BAD_ARGUMENT, NULL, NULL,
                       "a view has no setting '%s'; it has title, hud, " LOOK_SETTINGS, name);
-    } else if (!(expected = read(&r, &changed))) {
-        pane_set_look(viewer_pane(e->viewer), &changed.look);
+    } else {
+        expected = host_looks_set(&e->looks, e->viewer, name, &r);
     }
     return expected ? REPORT(&e->reporter, RULE_BAD_ARGUMENT, NULL, NULL, "%s '%.300s': expected %s", name,
                              value, expected)

@@ -10,15 +10,29 @@
 #define FIRST_ARRAY_SIZE (offsetof(fsc_array, stream) + sizeof(void *))
 
 #define GESTURE_SECONDS 0.25
+#define ARRAYS_A_PANE 3 /* its own, and the x and y of its arrows */
 
 typedef enum { STAY_NEVER, STAY_WHILE_PAUSED, STAY_UNTIL_CLOSED } stay_kind;
 
+/* As the host passed them. */
 typedef struct {
+    const fsc_pane *first;
+    size_t count, pane_size, array_size;
+} given_panes;
+
+typedef struct {
+    int count, at, part; /* the last two say which array the verdict is on */
+    fsc_pane panes[MOST_PANES];
+    fsc_array arrays[MOST_PANES][ARRAYS_A_PANE];
+    source sources[MOST_PANES], arrows[2 * MOST_PANES];
     array_access access;
     array_verdict verdict;
-    const char *where;
+    int ordinal; /* of the GPU that holds the arrays, or -1 */
+    char subtitle[sizeof(embedded){0}.subtitle];
+    const char *where, *fix; /* the second is NULL unless the rule's own does not suit */
     stay_kind stay;
     bool may_move; /* to the array's device, since the host named none */
+    bool drawn;    /* once already */
     fsc_status status;
 } show_call;
 
@@ -32,9 +46,8 @@ static void access_job(embedded *e, void *argument)
         call->access = (array_access){true, *cuda.cu, cuda.context, e->display.device.info.device};
 }
 
-static fsc_status follow_array(embedded *e, const show_call *call)
+static fsc_status follow_array(embedded *e, int ordinal)
 {
-    const int ordinal = call->verdict.ordinal;
     if (ordinal < 0 || ordinal == e->display.device.info.device)
         return FSC_OK;
     TRY(viewer_change_device(e->viewer, ordinal));
@@ -46,7 +59,7 @@ static void move_job(embedded *e, void *argument)
 {
     show_call *call = argument;
     begin_call(e, call->where);
-    e->state.status = call->status = follow_array(e, call);
+    e->state.status = call->status = follow_array(e, call->verdict.ordinal);
     access_job(e, call);
 }
 
@@ -54,6 +67,12 @@ static void refuse_job(embedded *e, void *argument)
 {
     const show_call *call = argument;
     fsc_interop *io = e->display.device.io;
+    char which[PANE_TITLE_SIZE + 48] = "";
+    if (call->count > 1)
+        TEXT_SET(which, call->panes[call->at].title ? "pane %d (%.100s): " : "pane %d: ", call->at,
+                 call->panes[call->at].title);
+    if (call->part > 0)
+        TEXT_ADD(which, "the arrows' %c: ", call->part == 1 ? 'x' : 'y');
     begin_call(e, call->where);
     if (call->verdict.driver_result) {
         interop_call_begin(io, call->where);
@@ -66,22 +85,27 @@ static void refuse_job(embedded *e, void *argument)
         e->state.status =
             report(&e->reporter,
                    (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where, .fix = fix},
-                   "%s: %s", call->verdict.why.text, cause->name ? cause->reason : "it was opened that way");
+                   "%s%s: %s", which, call->verdict.why.text,
+                   cause->name ? cause->reason : "it was opened that way");
     } else {
-        e->state.status =
-            report(&e->reporter, (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where},
-                   "%s", call->verdict.why.text);
+        e->state.status = report(
+            &e->reporter,
+            (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where, .fix = call->fix},
+            "%s%s", which, call->verdict.why.text);
     }
 }
 
-static fsc_status draw_and_present(embedded *e, const source *from)
+static fsc_status draw_and_present(embedded *e, const show_call *call, bool recorded)
 {
     viewer *v = e->viewer;
-    e->frame_is_for_file = !e->state.live && !e->remote.stream;
-    TRY(viewer_draw(v, &(frame_desc){.source = from,
+    e->frame_is_for_file = recorded || (!e->state.live && !e->remote.stream);
+    TRY(viewer_draw(v, &(frame_desc){.source = call->sources,
+                                     .arrows = call->arrows,
                                      .title = e->title,
                                      .subtitle = e->subtitle,
                                      .reproducible = e->frame_is_for_file}));
+    if (recorded)
+        TRY(recording_add(&e->recording, v));
     if (!viewer_closed(v))
         TRY(viewer_present(v));
     return e->remote.stream ? remote_fetch(&e->remote, v) : FSC_OK;
@@ -89,21 +113,24 @@ static fsc_status draw_and_present(embedded *e, const source *from)
 
 static fsc_status draw(embedded *e, const show_call *call)
 {
-    const source *from = &call->verdict.source;
     viewer *v = e->viewer;
     const double start = os_seconds();
     TRY(check_reachable(e));
-    TRY(follow_array(e, call)); /* another thread's array may have moved the view meanwhile */
-    TEXT_SET(e->subtitle, "%d x %d  %s in %s memory", from->width, from->height, call->verdict.type_name,
-             call->verdict.memory_name);
+    TRY(follow_array(e, call->ordinal)); /* another thread's array may have moved the view meanwhile */
+    TRY(host_looks_apply(&e->looks, v, call->panes, call->count));
+    TEXT_SET(e->subtitle, "%s", call->subtitle);
     if (call->stay == STAY_UNTIL_CLOSED)
         viewer_forget_frame_rate(v);
     const bool keeping = e->state.unwanted;
+    /* An array that is drawn again, for the user's sake, is no new frame of the video. */
+    const bool recorded =
+        e->state.recording && !call->drawn && !(call->stay == STAY_NEVER && viewer_pacer(v)->paused);
     view_state before;
     if (e->state.served && hub_peek(e->id, &before)) {
         e->remote.show_seconds = (start - e->remote.shown_at) / (double)(before.skips + 1);
     }
-    const fsc_status status = keeping ? remote_keep(&e->remote, v, from) : draw_and_present(e, from);
+    const fsc_status status = keeping ? remote_keep(&e->remote, v, call->sources, call->arrows)
+                                      : draw_and_present(e, call, recorded);
     hub_note(e->id, 0, NOTE_SKIPPED | NOTE_REQUESTED);
     if (!keeping)
         viewer_end_frame(v, start, 0, true);
@@ -118,12 +145,13 @@ static void show_job(embedded *e, void *argument)
     show_call *call = argument;
     begin_call(e, call->where);
     e->state.status = call->status = draw(e, call);
+    call->drawn = true;
 }
 
 /* The host always has new data. A lost window is reported by trying to draw in it. */
 static bool pacer_wants_frame(const view_state *state)
 {
-    if (state->lost || (state->notes & NOTE_REQUESTED))
+    if (state->lost || (state->notes & NOTE_REQUESTED) || (state->recording && !state->pacer.paused))
         return true;
     if (state->unwanted)
         return !state->pacer.paused && os_seconds() >= state->keep_after;
@@ -181,23 +209,106 @@ static bool draw_and_stay(uint64_t id, show_call *call)
 }
 
 /* False after a diagnostic, or if the view was closed meanwhile. */
-static bool acquire(uint64_t id, const fsc_array *array, show_call *call)
+static bool acquire(uint64_t id, show_call *call)
 {
-    if (!hub_run(id, access_job, call))
-        return false;
-    if (array_acquire(array, &call->access, &call->verdict))
+    const fsc_array *array = &call->arrays[call->at][call->part];
+    array_verdict *verdict = &call->verdict;
+    if (array_describe(array, verdict) && array_acquire(array, &call->access, verdict))
         return true;
-    if (call->may_move && call->verdict.ordinal >= 0 && call->verdict.ordinal != call->access.ordinal) {
+    const bool elsewhere = verdict->ordinal >= 0 && verdict->ordinal != call->access.ordinal;
+    if (elsewhere && call->ordinal >= 0) {
+        TEXT_SET(verdict->why.text,
+                 "the array is on CUDA device %d and an earlier one is on %d; copy them to one",
+                 verdict->ordinal, call->ordinal);
+    } else if (elsewhere && call->may_move) {
         if (!hub_run(id, move_job, call) || call->status != FSC_OK)
             return false;
-        if (array_acquire(array, &call->access, &call->verdict))
+        if (array_acquire(array, &call->access, verdict))
             return true;
     }
     hub_run(id, refuse_job, call);
     return false;
 }
 
-static bool show(fsc_view *view, const fsc_array *given, size_t size, const char *where, stay_kind stay)
+static int count_arrays(const fsc_pane *p)
+{
+    return p->arrow_x || p->arrow_y ? ARRAYS_A_PANE : 1;
+}
+
+static void add_to_subtitle(show_call *call)
+{
+    const array_verdict *verdict = &call->verdict;
+    char about[sizeof call->subtitle];
+    TEXT_SET(about, "%d x %d  %s in %s memory", verdict->source.width, verdict->source.height,
+             verdict->type_name, verdict->memory_name);
+    const bool alike = call->at == 0 || strcmp(about, call->subtitle) == 0;
+    TEXT_SET(call->subtitle, "%s", alike ? about : "arrays of several sizes or kinds");
+}
+
+static bool acquire_all(uint64_t id, show_call *call)
+{
+    if (!hub_run(id, access_job, call))
+        return false;
+    call->ordinal = -1;
+    memset(call->arrows, 0, sizeof call->arrows);
+    for (call->at = 0; call->at < call->count; call->at++)
+        for (call->part = 0; call->part < count_arrays(&call->panes[call->at]); call->part++) {
+            if (!acquire(id, call))
+                return false;
+            *(call->part ? &call->arrows[2 * call->at + call->part - 1] : &call->sources[call->at]) =
+                call->verdict.source;
+            call->ordinal = MAX(call->ordinal, call->verdict.ordinal);
+            if (call->part == 0)
+                add_to_subtitle(call);
+        }
+    return true;
+}
+
+static bool describe_pane(const void *from, given_panes given, show_call *call)
+{
+    array_verdict *verdict = &call->verdict;
+    fsc_pane *p = &call->panes[call->at];
+    fsc_array *copies = call->arrays[call->at];
+    const bool known = copy_versioned(p, sizeof *p, from, given.pane_size);
+    const fsc_array *const arrays[ARRAYS_A_PANE] = {p->array, p->arrow_x, p->arrow_y};
+    for (call->part = 0; call->part < count_arrays(p); call->part++) {
+        fsc_array *array = &copies[call->part];
+        const bool understood =
+            copy_versioned(array, sizeof *array, arrays[call->part], given.array_size) && known;
+        const bool usable = array_describe(array, verdict);
+        const bool fits = array->width == copies->width && array->height == copies->height;
+        if (!understood)
+            TEXT_SET(verdict->why.text, "the array sets a member that is newer than this library");
+        else if (usable && !fits)
+            TEXT_SET(verdict->why.text, "it is %lld x %lld, and the array under it %lld x %lld",
+                     (long long)array->width, (long long)array->height, (long long)copies->width,
+                     (long long)copies->height);
+        call->fix = usable && !fits ? "Give the arrows an x and a y for each cell." : NULL;
+        if (!usable || !understood || !fits)
+            return false;
+    }
+    return true;
+}
+
+/* Copies and checks the shapes. If that fails, the verdict says why. */
+static bool describe_all(given_panes given, show_call *call)
+{
+    array_verdict *verdict = &call->verdict;
+    call->count = call->at = call->part = 0;
+    if (!given.first || given.count < 1 || given.count > MOST_PANES) {
+        *verdict = (array_verdict){0};
+        call->fix = "Pass the panes and their count.";
+        TEXT_SET(verdict->why.text, "a picture has 1 to %d panes, not %zu", MOST_PANES,
+                 given.first ? given.count : 0);
+        return false;
+    }
+    for (call->count = (int)given.count; call->at < call->count; call->at++)
+        if (!describe_pane((const char *)given.first + (size_t)call->at * given.pane_size, given, call))
+            return false;
+    return true;
+}
+
+static bool show_panes(fsc_view *view, given_panes given, const char *where, stay_kind stay)
 {
     const bool holding = stay == STAY_UNTIL_CLOSED;
     const uint64_t id = (uintptr_t)view;
@@ -210,12 +321,12 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
         hub_note(id, 0, NOTE_SKIPPED); /* the host learns here that the window's last frame stands */
         return holding;
     }
-    fsc_array array;
     show_call call; /* left unzeroed: it is large, and most calls return in the next few lines */
     call.where = where;
     call.stay = stay;
-    const bool understood = copy_versioned(&array, sizeof array, given, size);
-    const bool usable = array_describe(&array, &call.verdict) && understood;
+    call.drawn = false;
+    call.fix = NULL;
+    const bool usable = describe_all(given, &call);
     const bool due =
         stay == STAY_NEVER && state.pacer.paused ? pacer_wants_frame(&state) : frame_is_due(&state);
     if (usable && !holding && !due) {
@@ -225,11 +336,32 @@ static bool show(fsc_view *view, const fsc_array *given, size_t size, const char
     }
 
     if (usable)
-        return acquire(id, &array, &call) && draw_and_stay(id, &call);
-    if (!understood)
-        TEXT_SET(call.verdict.why.text, "the array sets a member that is newer than this library");
+        return acquire_all(id, &call) && draw_and_stay(id, &call);
     hub_run(id, refuse_job, &call);
     return false;
+}
+
+bool fsc_view_show_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                            size_t array_size, const char *where)
+{
+    return show_panes(view, (given_panes){panes, count, pane_size, array_size}, where, STAY_WHILE_PAUSED);
+}
+
+bool fsc_view_offer_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                             size_t array_size, const char *where)
+{
+    return show_panes(view, (given_panes){panes, count, pane_size, array_size}, where, STAY_NEVER);
+}
+
+bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                            size_t array_size, const char *where)
+{
+    return show_panes(view, (given_panes){panes, count, pane_size, array_size}, where, STAY_UNTIL_CLOSED);
+}
+
+static bool show(fsc_view *view, const fsc_array *array, size_t size, const char *where, stay_kind stay)
+{
+    return show_panes(view, (given_panes){&(fsc_pane){array}, 1, sizeof(fsc_pane), size}, where, stay);
 }
 
 bool fsc_view_show_at(fsc_view *view, const fsc_array *array, size_t array_size, const char *where)

@@ -83,8 +83,9 @@ fsc_status file_list_path(const file_list *l, int output, long long frame, char 
         if (!allowed && os_file_same(l->inputs[i].path, path))
             return refuse_input(l->inputs[i].path, why);
     }
-    if (kind == OS_FILE && l->series && spec_list_has_file(l->series, path))
-        return refuse_input(path, why);
+    for (int i = 0; i < l->series_count && kind == OS_FILE; i++)
+        if (spec_list_has_file(&l->series[i], path))
+            return refuse_input(path, why);
     for (const planned_output *other = l->outputs; other < l->outputs + MOST_OUTPUTS && kind != OS_SPECIAL;
          other++)
         if (other != o && is_planned(other) && may_write(other, path))

@@ -24,7 +24,8 @@ typedef struct {
         char path[OS_PATH_MAX];
     } inputs[MOST_INPUTS];
     int input_count;
-    const spec_list *series; /* more inputs, or NULL */
+    const spec_list *series; /* more inputs: so many lists */
+    int series_count;
     planned_output outputs[MOST_OUTPUTS];
 } file_list;
 

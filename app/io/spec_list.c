@@ -96,12 +96,35 @@ static int naturally(const void *first, const void *second)
     return order ? order : by_bytes(first, second);
 }
 
-fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, failure *why)
+/* What follows the path. A member is looked for within the spec's own, as in a group. */
+static fsc_status join_part(const spec_parts *spec, const char *part, char *rest, failure *why)
+{
+    const bool is_number = strspn(part, "-" DIGITS) == strlen(part);
+    const int name_length = is_number ? 0 : (int)strcspn(part, "[");
+    if (!is_number && strspn(part, "-:" DIGITS) == strlen(part))
+        return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is not one pane; list the slices, as in 0,1,2", part);
+    if (*spec->index && part[name_length])
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "'%s' and the source both have an index; give all of it in one of them", part);
+    text_format(rest, OS_PATH_MAX, "%s%s%s%.*s", *spec->member || name_length ? ":" : "", spec->member,
+                *spec->member && name_length && !text_ends_with(spec->member, "/") ? "/" : "", name_length,
+                part);
+    if (*spec->index || is_number)
+        text_append(rest, OS_PATH_MAX, "[%s]", is_number ? part : spec->index);
+    else
+        text_append(rest, OS_PATH_MAX, "%s", part + name_length);
+    return FSC_OK;
+}
+
+fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, const char *part, failure *why)
 {
     for (int i = 0; i < count; i++) {
         spec_parts parts;
         spec_split(specs[i], &parts);
-        adding a = {l, specs[i] + strlen(parts.path)};
+        char rest[OS_PATH_MAX];
+        if (*part)
+            TRY(join_part(&parts, part, rest, why));
+        adding a = {l, *part ? rest : specs[i] + strlen(parts.path)};
         const size_t before = l->count;
         if (strpbrk(parts.path, "*?") && os_file_stat(parts.path).kind == OS_MISSING)
             os_file_match(parts.path, add_file, &a);

@@ -6,16 +6,13 @@
 #include "renderer.h"
 
 typedef struct {
-    int left, top, right, bottom;
-} pixel_box;
-
-typedef struct {
     int count;
-    pixel_box boxes[16]; /* the first is the field's */
+    pixel_box boxes[MOST_LAYERS + 15]; /* the layers' come first */
 } footprint;
 
 footprint footprint_of(const scene *s);
 footprint footprint_everything(const scene *s);
-bool box_contains(pixel_box outer, pixel_box inner);
+/* Whether a flat layer of the scene, whose footprint that is, hides all of the box. */
+bool footprint_hides(const footprint *f, const scene *s, pixel_box box);
 
 #endif

@@ -42,7 +42,7 @@ static uint32_t *lines(uint32_t *out, uint32_t columns, uint32_t rows)
     return out;
 }
 
-bool indices_update(mesh_indices *m, scene *s, double azimuth)
+bool indices_update(mesh_indices *m, scene_layer *s, double azimuth)
 {
     if (s->shape != SHAPE_STRIP && s->shape != SHAPE_LINES)
         return true;

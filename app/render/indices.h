@@ -12,7 +12,7 @@ typedef struct {
 } mesh_indices;
 
 /* Sets s->indices, if its shape needs any. False when out of memory. */
-bool indices_update(mesh_indices *m, scene *s, double azimuth);
+bool indices_update(mesh_indices *m, scene_layer *s, double azimuth);
 void dot_corners(float corners[DOT_CORNERS][2]); /* of a unit dot, as a strip */
 
 #endif

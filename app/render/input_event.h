@@ -15,7 +15,8 @@ enum {
     KEY_ESCAPE,
     KEY_HOME,
     KEY_PAGE_UP,
-    KEY_PAGE_DOWN
+    KEY_PAGE_DOWN,
+    KEY_BACKSPACE
 };
 
 typedef enum { BUTTON_NONE, BUTTON_LEFT, BUTTON_OTHER } pointer_button;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define GLYPH_SLOTS 1024
-#define MAX_VERTICES (6 * 8192)
+#define FIRST_CAPACITY ((size_t)6 * 4096)
 
 static const float font_pixels[FONTS] = {15, 22};
 
@@ -87,15 +87,15 @@ static const stbtt_packedchar *find_glyph(overlay *o, font_id font, uint32_t cod
 
 bool overlay_begin(overlay *o, int width, int height, float scale)
 {
-    o->width = width;
-    o->height = height;
+    o->picture[0] = width;
+    o->picture[1] = height;
+    overlay_leave(o);
     o->count = 0;
-    if (!o->vertices)
-        o->vertices = malloc((size_t)MAX_VERTICES * sizeof *o->vertices);
+    o->incomplete = false;
     if (!o->glyphs)
         o->glyphs = calloc(1, sizeof *o->glyphs);
     scale = CLAMP(scale, 0.7F, 5);
-    return o->vertices && o->glyphs && ((scale == o->scale && !o->glyphs->full) || start_atlas(o, scale));
+    return o->glyphs && ((scale == o->scale && !o->glyphs->full) || start_atlas(o, scale));
 }
 
 void overlay_free(overlay *o)
@@ -104,6 +104,19 @@ void overlay_free(overlay *o)
     free(o->vertices);
     free(o->glyphs);
     *o = (overlay){0};
+}
+
+void overlay_enter(overlay *o, pixel_box tile)
+{
+    o->corner[0] = tile.left;
+    o->corner[1] = tile.top;
+    o->width = tile.right - tile.left;
+    o->height = tile.bottom - tile.top;
+}
+
+void overlay_leave(overlay *o)
+{
+    overlay_enter(o, (pixel_box){0, 0, o->picture[0], o->picture[1]});
 }
 
 static uint32_t themed(const overlay *o, uint32_t colour)
@@ -119,15 +132,34 @@ static uint32_t themed(const overlay *o, uint32_t colour)
     return colour;
 }
 
+uint32_t overlay_faded(const overlay *o, uint32_t colour, float opacity)
+{
+    return (themed(o, colour) & 0xFFFFFF00U) | (uint32_t)(255 * opacity);
+}
+
+static bool make_room(overlay *o)
+{
+    if (o->count + 6 <= o->capacity)
+        return true;
+    const size_t capacity = MAX(2 * o->capacity, FIRST_CAPACITY);
+    overlay_vertex *larger = realloc(o->vertices, capacity * sizeof *larger);
+    if (larger) {
+        o->vertices = larger;
+        o->capacity = capacity;
+    }
+    o->incomplete = o->incomplete || !larger;
+    return larger != NULL;
+}
+
 static void add_quad(overlay *o, const stbtt_aligned_quad *q, uint32_t colour)
 {
     static const int corners[6][2] = {{0, 0}, {1, 0}, {0, 1}, {1, 0}, {1, 1}, {0, 1}};
-    if (colour == 0 || o->count + 6 > (size_t)MAX_VERTICES)
+    if (colour == 0 || !make_room(o))
         return;
     for (int i = 0; i < 6; i++)
         o->vertices[o->count++] = (overlay_vertex){
-            corners[i][0] ? q->x1 : q->x0,
-            corners[i][1] ? q->y1 : q->y0,
+            (float)o->corner[0] + (corners[i][0] ? q->x1 : q->x0),
+            (float)o->corner[1] + (corners[i][1] ? q->y1 : q->y0),
             corners[i][0] ? q->s1 : q->s0,
             corners[i][1] ? q->t1 : q->t0,
             {(uint8_t)(colour >> 24), (uint8_t)(colour >> 16), (uint8_t)(colour >> 8), (uint8_t)colour}};
@@ -147,19 +179,67 @@ void overlay_box(overlay *o, float left, float top, float right, float bottom, u
     overlay_swatch(o, left, top, right, bottom, themed(o, colour));
 }
 
+typedef struct {
+    double ends[2][2];
+    double normal[2]; /* of length 1 */
+} segment;
+
+/* False if none of it is within the box. */
+static bool cut_segment(const double from[2], const double to[2], const float box[4], segment *out)
+{
+    const double span[2] = {to[0] - from[0], to[1] - from[1]}, length = hypot(span[0], span[1]);
+    double enter = 0, leave = 1;
+    for (int axis = 0; axis < 2; axis++) {
+        if (span[axis] == 0) {
+            leave = from[axis] < box[axis] || from[axis] > box[axis + 2] ? 0 : leave;
+            continue;
+        }
+        const double a = (box[axis] - from[axis]) / span[axis], b = (box[axis + 2] - from[axis]) / span[axis];
+        enter = fmax(enter, fmin(a, b));
+        leave = fmin(leave, fmax(a, b));
+    }
+    if (!(length > 0 && enter < leave))
+        return false;
+    *out = (segment){{{from[0] + enter * span[0], from[1] + enter * span[1]},
+                      {from[0] + leave * span[0], from[1] + leave * span[1]}},
+                     {-span[1] / length, span[0] / length}};
+    return true;
+}
+
+/* A strip beside a segment, between two distances from it. Its second side may fade to nothing. */
+static void add_ribbon(overlay *o, const segment *s, const double aside[2], bool fades, uint32_t colour)
+{
+    static const int corners[6][2] = {{0, 0}, {1, 0}, {0, 1},
+                                      {1, 0}, {1, 1}, {0, 1}}; /* the end, and the side */
+    const size_t first = o->count;
+    overlay_box(o, 0, 0, 0, 0, colour);
+    for (size_t i = 0; first + i < o->count; i++) {
+        overlay_vertex *vertex = &o->vertices[first + i];
+        vertex->x += (float)(s->ends[corners[i][0]][0] + aside[corners[i][1]] * s->normal[0]);
+        vertex->y += (float)(s->ends[corners[i][0]][1] + aside[corners[i][1]] * s->normal[1]);
+        if (fades && corners[i][1])
+            vertex->colour[3] = 0;
+    }
+}
+
 void overlay_line(overlay *o, const double from[2], const double to[2], uint32_t colour)
 {
-    static const int corners[6][2] = {{0, -1}, {1, -1}, {0, 1},
-                                      {1, -1}, {1, 1},  {0, 1}}; /* the end, and the side */
-    const double length = hypot(to[0] - from[0], to[1] - from[1]), half = fmaxf(roundf(o->scale), 1) / 2;
-    const size_t first = o->count;
-    if (length > 0)
-        overlay_box(o, 0, 0, 0, 0, colour);
-    for (size_t i = 0; first + i < o->count; i++) {
-        const double *end = corners[i][0] ? to : from, aside = corners[i][1] * half / length;
-        o->vertices[first + i].x = (float)(end[0] - aside * (to[1] - from[1]));
-        o->vertices[first + i].y = (float)(end[1] + aside * (to[0] - from[0]));
-    }
+    const double half = fmaxf(roundf(o->scale), 1) / 2;
+    segment s;
+    if (cut_segment(from, to, (float[]){0, 0, (float)o->width, (float)o->height}, &s))
+        add_ribbon(o, &s, (double[]){-half, half}, false, colour);
+}
+
+void overlay_stroke(overlay *o, const double from[2], const double to[2], const float within[4], float width,
+                    uint32_t colour)
+{
+    const double core = fmax(width - 1, 0) / 2;
+    segment s;
+    if (!cut_segment(from, to, within, &s))
+        return;
+    add_ribbon(o, &s, (double[]){-core, core}, false, colour);
+    add_ribbon(o, &s, (double[]){core, core + 1}, true, colour);
+    add_ribbon(o, &s, (double[]){-core, -core - 1}, true, colour);
 }
 
 static float put(overlay *o, font_id font, float x, float top, uint32_t colour, uint32_t code)

@@ -21,12 +21,14 @@
 typedef enum { FONT_BODY, FONT_TITLE, FONTS } font_id;
 
 typedef struct {
-    int width, height; /* of the picture */
+    int width, height; /* of the picture, or of the tile that has been entered */
+    int corner[2], picture[2];
     float scale;
     bool light;          /* the colours above then give way to their counterparts */
     float advance, line; /* of the body font, which is monospaced */
     overlay_vertex *vertices;
-    size_t count;
+    size_t count, capacity;
+    bool incomplete; /* memory ran out */
     uint8_t *atlas;
     int atlas_side;
     uint64_t atlas_version;
@@ -36,11 +38,18 @@ typedef struct {
 /* Empties the overlay. False when out of memory. */
 bool overlay_begin(overlay *o, int width, int height, float scale);
 void overlay_free(overlay *o);
+/* In between, positions count from the tile's corner. */
+void overlay_enter(overlay *o, pixel_box tile);
+void overlay_leave(overlay *o);
 
 void overlay_box(overlay *o, float left, float top, float right, float bottom, uint32_t colour);
 void overlay_swatch(overlay *o, float left, float top, float right, float bottom,
                     uint32_t colour); /* in any theme */
 void overlay_line(overlay *o, const double from[2], const double to[2], uint32_t colour);
+/* With soft edges, and cut off at a box of left, top, right and bottom. */
+void overlay_stroke(overlay *o, const double from[2], const double to[2], const float within[4], float width,
+                    uint32_t colour);
+uint32_t overlay_faded(const overlay *o, uint32_t colour, float opacity);
 /* One line of UTF-8, cut short with dots at `right`. Returns where it ended. */
 float overlay_text(overlay *o, font_id font, float left, float top, float right, uint32_t colour,
                    const char *text);

@@ -8,6 +8,7 @@
 
 #define SCENE_VERTEX_BYTES 16 /* x, y, value and light */
 #define COLORMAP_ENTRIES 256
+#define MOST_LAYERS 16
 #define DOT_CORNERS 8 /* a point is a small strip of this many vertices */
 
 typedef enum { SHAPE_NONE, SHAPE_FLAT, SHAPE_STRIP, SHAPE_LINES, SHAPE_DOTS, SHAPE_PIXELS } scene_shape;
@@ -17,8 +18,13 @@ typedef struct {
     float transform[4][4]; /* columns; from (x, y, place in the colour range) to OpenGL's clip space */
     float range[4];        /* fsc_scale's two numbers, then a dot's radius across and down in clip space */
     float rectangle[4];    /* flat: left, top, right and bottom, in pixels */
-    float grid[4];         /* columns, rows, then the picture's width and height */
+    float grid[4];         /* columns, rows, then the tile's width and height */
+    int32_t origin[4];     /* for OpenGL to fill in: the tile's corner in the window, then the first vertex */
 } scene_constants;
+
+typedef struct {
+    int left, top, right, bottom;
+} pixel_box;
 
 typedef struct {
     float x, y; /* pixels from the top left */
@@ -41,20 +47,41 @@ static inline bool scene_data_changed(const scene_data *data, uint64_t *uploaded
     return changed;
 }
 
+/* A run of the vertex buffer, drawn in a tile of the picture as if that were all of it. */
 typedef struct {
-    int width, height;
-    bool light; /* its background is white */
+    pixel_box tile;
     scene_shape shape;
-    fsc_native vertices;
+    int first; /* vertex */
     int columns, rows;
     int cells[2]; /* the vertices' x and y lie between 0 and these */
     scene_constants constants;
-    scene_data indices;            /* of uint32_t */
-    scene_data colormap;           /* COLORMAP_ENTRIES of RGBA */
+    scene_data indices;  /* of uint32_t */
+    scene_data colormap; /* COLORMAP_ENTRIES of RGBA */
+} scene_layer;
+
+typedef struct {
+    int width, height;
+    bool light; /* its background is white */
+    fsc_native vertices;
+    scene_layer layers[MOST_LAYERS]; /* all flat or all meshes, in tiles that do not overlap */
+    int layer_count;
     scene_data atlas;              /* count x count coverage bytes */
     const overlay_vertex *overlay; /* triangles */
     size_t overlay_count;
 } scene;
+
+static inline bool scene_has_mesh(const scene *s)
+{
+    for (int i = 0; i < s->layer_count; i++)
+        if (s->layers[i].shape != SHAPE_NONE && s->layers[i].shape != SHAPE_FLAT)
+            return true;
+    return false;
+}
+
+static inline scene_constants scene_overlay_constants(const scene *s)
+{
+    return (scene_constants){.grid = {0, 0, (float)s->width, (float)s->height}};
+}
 
 static inline const float *scene_background(const scene *s)
 {

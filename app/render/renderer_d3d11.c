@@ -12,7 +12,7 @@
 
 #define RGBA DXGI_FORMAT_R8G8B8A8_UNORM
 
-enum {
+typedef enum {
     COLORMAP,
     ATLAS,
     CELLS,
@@ -20,8 +20,8 @@ enum {
     SAMPLED,
     DEPTH,
     STAGING,
-    TEXTURES
-}; /* the first three are shader slots */
+    KINDS
+} texture_kind; /* the first three are shader slots */
 
 typedef struct {
     ID3D11Resource *resource;
@@ -32,15 +32,22 @@ typedef struct {
 } texture;
 
 typedef struct {
+    texture colormap, cells;
+    ID3D11Buffer *indices;
+    uint64_t colormap_version, indices_version;
+} layer_objects;
+
+typedef struct {
     renderer base;
     d3d11_pipeline p;
-    texture textures[TEXTURES];
-    ID3D11Buffer *indices, *quads;
+    texture textures[KINDS]; /* but for a layer's two */
+    layer_objects layers[MOST_LAYERS];
+    ID3D11Buffer *quads;
     size_t quad_capacity;
     ID3D11Query *done;
     IDXGISwapChain *chain;
     int chain_width, chain_height, samples;
-    uint64_t indices_version, colormap_version, atlas_version;
+    uint64_t atlas_version;
 } d3d11_renderer;
 
 static void drop_texture(texture *t)
@@ -53,16 +60,16 @@ static void drop_texture(texture *t)
 }
 
 /* Makes it anew if the size differs, or if there are contents to put in it. */
-static bool fit_texture(d3d11_renderer *d, int which, int width, int height, const void *contents)
+static bool fit_texture(d3d11_renderer *d, texture *t, texture_kind which, int width, int height,
+                        const void *contents)
 {
-    static const UINT bindings[TEXTURES] = {D3D11_BIND_SHADER_RESOURCE,
-                                            D3D11_BIND_SHADER_RESOURCE,
-                                            D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_RENDER_TARGET,
-                                            D3D11_BIND_RENDER_TARGET,
-                                            D3D11_BIND_RENDER_TARGET,
-                                            D3D11_BIND_DEPTH_STENCIL,
-                                            0};
-    texture *t = &d->textures[which];
+    static const UINT bindings[KINDS] = {D3D11_BIND_SHADER_RESOURCE,
+                                         D3D11_BIND_SHADER_RESOURCE,
+                                         D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_RENDER_TARGET,
+                                         D3D11_BIND_RENDER_TARGET,
+                                         D3D11_BIND_RENDER_TARGET,
+                                         D3D11_BIND_DEPTH_STENCIL,
+                                         0};
     if (t->width == width && t->height == height && !contents)
         return true;
     drop_texture(t);
@@ -95,6 +102,11 @@ static bool fit_texture(d3d11_renderer *d, int which, int width, int height, con
     return true;
 }
 
+static bool fit_target(d3d11_renderer *d, texture_kind which, int width, int height)
+{
+    return fit_texture(d, &d->textures[which], which, width, height, NULL);
+}
+
 static bool d3d11_open(renderer *r)
 {
     d3d11_renderer *d = (d3d11_renderer *)r;
@@ -109,44 +121,55 @@ static bool d3d11_open(renderer *r)
 static void d3d11_close(renderer *r)
 {
     d3d11_renderer *d = (d3d11_renderer *)r;
-    for (int i = 0; i < TEXTURES; i++)
+    for (int i = 0; i < KINDS; i++)
         drop_texture(&d->textures[i]);
-    RELEASE(d->indices);
+    for (layer_objects *own = d->layers; own < d->layers + MOST_LAYERS; own++) {
+        drop_texture(&own->colormap);
+        drop_texture(&own->cells);
+        RELEASE(own->indices);
+    }
     RELEASE(d->quads);
     RELEASE(d->done);
     RELEASE(d->chain);
     d3d11_pipeline_close(&d->p);
 }
 
-static bool upload(d3d11_renderer *d, const scene *s)
+static void set_constants(const d3d11_renderer *d, const scene_constants *constants)
 {
-    ID3D11DeviceContext_UpdateSubresource(d->p.context, (ID3D11Resource *)d->p.constants, 0, NULL,
-                                          &s->constants, 0, 0);
-    const int side = (int)s->atlas.count;
-    return (!scene_data_changed(&s->colormap, &d->colormap_version) ||
-            fit_texture(d, COLORMAP, COLORMAP_ENTRIES, 1, s->colormap.data)) &&
-           (!scene_data_changed(&s->atlas, &d->atlas_version) ||
-            fit_texture(d, ATLAS, side, side, s->atlas.data)) &&
-           (!scene_data_changed(&s->indices, &d->indices_version) ||
-            d3d11_make_buffer(&d->p, &d->base, D3D11_BIND_INDEX_BUFFER, s->indices.data,
-                              s->indices.count * sizeof(uint32_t), &d->indices));
+    ID3D11DeviceContext_UpdateSubresource(d->p.context, (ID3D11Resource *)d->p.constants, 0, NULL, constants,
+                                          0, 0);
 }
 
-static void aim(const d3d11_renderer *d, int which, bool with_depth)
+static bool upload(d3d11_renderer *d, const scene_layer *l, layer_objects *own)
 {
-    const texture *t = d->textures;
+    set_constants(d, &l->constants);
+    return (!scene_data_changed(&l->colormap, &own->colormap_version) ||
+            fit_texture(d, &own->colormap, COLORMAP, COLORMAP_ENTRIES, 1, l->colormap.data)) &&
+           (!scene_data_changed(&l->indices, &own->indices_version) ||
+            d3d11_make_buffer(&d->p, &d->base, D3D11_BIND_INDEX_BUFFER, l->indices.data,
+                              l->indices.count * sizeof(uint32_t), &own->indices));
+}
+
+static void aim(const d3d11_renderer *d, const layer_objects *own, const texture *at, pixel_box tile,
+                bool with_depth)
+{
     /* A texture cannot be read and drawn on at once. */
-    ID3D11ShaderResourceView *readable[] = {t[COLORMAP].readable, t[ATLAS].readable, NULL};
+    ID3D11ShaderResourceView *readable[] = {own->colormap.readable, d->textures[ATLAS].readable, NULL};
+    const D3D11_VIEWPORT viewport = {(float)tile.left,
+                                     (float)tile.top,
+                                     (float)(tile.right - tile.left),
+                                     (float)(tile.bottom - tile.top),
+                                     0,
+                                     1};
     ID3D11DeviceContext_PSSetShaderResources(d->p.context, 0, COUNT(readable), readable);
-    ID3D11DeviceContext_OMSetRenderTargets(d->p.context, 1, &t[which].target,
-                                           with_depth ? t[DEPTH].depth : NULL);
-    ID3D11DeviceContext_RSSetViewports(
-        d->p.context, 1, (&(D3D11_VIEWPORT){0, 0, (float)t[which].width, (float)t[which].height, 0, 1}));
+    ID3D11DeviceContext_OMSetRenderTargets(d->p.context, 1, &at->target,
+                                           with_depth ? d->textures[DEPTH].depth : NULL);
+    ID3D11DeviceContext_RSSetViewports(d->p.context, 1, &viewport);
 }
 
-static void feed(const d3d11_renderer *d, ID3D11Buffer *vertices, UINT stride)
+static void feed(const d3d11_renderer *d, ID3D11Buffer *vertices, UINT stride, int first)
 {
-    const UINT offset = 0;
+    const UINT offset = (UINT)first * stride;
     ID3D11DeviceContext_IASetVertexBuffers(d->p.context, 0, 1, &vertices, &stride, &offset);
 }
 
@@ -166,62 +189,81 @@ static bool draw_quads(d3d11_renderer *d, d3d11_pass pass, const overlay_vertex 
     d3d11_pipeline_use(&d->p, pass,
                        pass == PASS_FLAT ? D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP
                                          : D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
-    feed(d, d->quads, sizeof *vertices);
+    feed(d, d->quads, sizeof *vertices, 0);
     ID3D11DeviceContext_Draw(d->p.context, (UINT)count, 0);
     return true;
 }
 
-static bool draw_flat(d3d11_renderer *d, const scene *s)
+static bool draw_flat(d3d11_renderer *d, const scene *s, const scene_layer *l, layer_objects *own)
 {
-    if (!fit_texture(d, CELLS, s->columns, s->rows, NULL))
+    if (!fit_texture(d, &own->cells, CELLS, l->columns, l->rows, NULL))
         return false;
-    aim(d, CELLS, false);
+    aim(d, own, &own->cells, (pixel_box){0, 0, l->columns, l->rows}, false);
     d3d11_pipeline_use(&d->p, PASS_CELLS, D3D11_PRIMITIVE_TOPOLOGY_POINTLIST);
-    feed(d, s->vertices.d3d, SCENE_VERTEX_BYTES);
-    ID3D11DeviceContext_Draw(d->p.context, (UINT)(s->columns * s->rows), 0);
+    feed(d, s->vertices.d3d, SCENE_VERTEX_BYTES, l->first);
+    ID3D11DeviceContext_Draw(d->p.context, (UINT)(l->columns * l->rows), 0);
 
-    const float *r = s->constants.rectangle;
+    const float *r = l->constants.rectangle;
     const overlay_vertex quad[] = {{r[0], r[1]}, {r[2], r[1]}, {r[0], r[3]}, {r[2], r[3]}};
-    aim(d, PICTURE, false);
-    ID3D11DeviceContext_PSSetShaderResources(d->p.context, CELLS, 1, &d->textures[CELLS].readable);
+    aim(d, own, &d->textures[PICTURE], l->tile, false);
+    ID3D11DeviceContext_PSSetShaderResources(d->p.context, CELLS, 1, &own->cells.readable);
     return draw_quads(d, PASS_FLAT, quad, COUNT(quad));
 }
 
-static bool draw_mesh(d3d11_renderer *d, const scene *s)
+static texture_kind mesh_target(const d3d11_renderer *d)
+{
+    return d->samples > 1 ? SAMPLED : PICTURE;
+}
+
+static bool clear_for_meshes(d3d11_renderer *d, const scene *s)
+{
+    if (!fit_target(d, mesh_target(d), s->width, s->height) || !fit_target(d, DEPTH, s->width, s->height))
+        return false;
+    if (mesh_target(d) == SAMPLED)
+        ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[SAMPLED].target,
+                                                  scene_background(s));
+    ID3D11DeviceContext_ClearDepthStencilView(d->p.context, d->textures[DEPTH].depth, D3D11_CLEAR_DEPTH, 1,
+                                              0);
+    return true;
+}
+
+static bool draw_mesh(d3d11_renderer *d, const scene *s, const scene_layer *l, layer_objects *own)
 {
     ID3D11DeviceContext *c = d->p.context;
-    const int target = d->samples > 1 ? SAMPLED : PICTURE;
-    const UINT count = (UINT)(s->columns * s->rows);
-    if (!fit_texture(d, target, s->width, s->height, NULL) ||
-        !fit_texture(d, DEPTH, s->width, s->height, NULL))
-        return false;
-    if (target == SAMPLED)
-        ID3D11DeviceContext_ClearRenderTargetView(c, d->textures[target].target, scene_background(s));
-    ID3D11DeviceContext_ClearDepthStencilView(c, d->textures[DEPTH].depth, D3D11_CLEAR_DEPTH, 1, 0);
-    aim(d, target, true);
-    feed(d, s->vertices.d3d, SCENE_VERTEX_BYTES);
-    d3d11_pipeline_use(&d->p, s->shape == SHAPE_DOTS ? PASS_DOTS : PASS_MESH,
-                       s->shape == SHAPE_LINES    ? D3D11_PRIMITIVE_TOPOLOGY_LINELIST
-                       : s->shape == SHAPE_PIXELS ? D3D11_PRIMITIVE_TOPOLOGY_POINTLIST
+    const UINT count = (UINT)(l->columns * l->rows);
+    aim(d, own, &d->textures[mesh_target(d)], l->tile, true);
+    feed(d, s->vertices.d3d, SCENE_VERTEX_BYTES, l->first);
+    d3d11_pipeline_use(&d->p, l->shape == SHAPE_DOTS ? PASS_DOTS : PASS_MESH,
+                       l->shape == SHAPE_LINES    ? D3D11_PRIMITIVE_TOPOLOGY_LINELIST
+                       : l->shape == SHAPE_PIXELS ? D3D11_PRIMITIVE_TOPOLOGY_POINTLIST
                                                   : D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
-    ID3D11DeviceContext_IASetIndexBuffer(c, d->indices, DXGI_FORMAT_R32_UINT, 0);
-    if (s->shape == SHAPE_DOTS)
+    ID3D11DeviceContext_IASetIndexBuffer(c, own->indices, DXGI_FORMAT_R32_UINT, 0);
+    if (l->shape == SHAPE_DOTS)
         ID3D11DeviceContext_DrawInstanced(c, DOT_CORNERS, count, 0, 0);
-    else if (s->shape == SHAPE_PIXELS)
+    else if (l->shape == SHAPE_PIXELS)
         ID3D11DeviceContext_Draw(c, count, 0);
     else
-        ID3D11DeviceContext_DrawIndexed(c, (UINT)s->indices.count, 0, 0);
-    if (target == SAMPLED)
-        ID3D11DeviceContext_ResolveSubresource(c, d->textures[PICTURE].resource, 0,
-                                               d->textures[SAMPLED].resource, 0, RGBA);
+        ID3D11DeviceContext_DrawIndexed(c, (UINT)l->indices.count, 0, 0);
     return true;
+}
+
+static bool draw_overlay(d3d11_renderer *d, const scene *s)
+{
+    const scene_constants constants = scene_overlay_constants(s);
+    const int side = (int)s->atlas.count;
+    if (scene_data_changed(&s->atlas, &d->atlas_version) &&
+        !fit_texture(d, &d->textures[ATLAS], ATLAS, side, side, s->atlas.data))
+        return false;
+    set_constants(d, &constants);
+    aim(d, d->layers, &d->textures[PICTURE], (pixel_box){0, 0, s->width, s->height}, false);
+    return draw_quads(d, PASS_OVERLAY, s->overlay, s->overlay_count);
 }
 
 static bool finish(d3d11_renderer *d)
 {
     HRESULT result;
     BOOL done;
-    feed(d, NULL, 0); /* the shared buffer must not stay bound while CUDA has it */
+    feed(d, NULL, 0, 0); /* the shared buffer must not stay bound while CUDA has it */
     ID3D11DeviceContext_End(d->p.context, (ID3D11Asynchronous *)d->done);
     while ((result = ID3D11DeviceContext_GetData(d->p.context, (ID3D11Asynchronous *)d->done, &done,
                                                  sizeof done, 0)) == S_FALSE)
@@ -232,20 +274,27 @@ static bool finish(d3d11_renderer *d)
 static bool d3d11_draw(renderer *r, const scene *s)
 {
     d3d11_renderer *d = (d3d11_renderer *)r;
-    if (!fit_texture(d, PICTURE, s->width, s->height, NULL) || !upload(d, s))
+    const bool mesh = scene_has_mesh(s);
+    if (!fit_target(d, PICTURE, s->width, s->height) || (mesh && !clear_for_meshes(d, s)))
         return false;
     ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[PICTURE].target, scene_background(s));
-    if (s->shape != SHAPE_NONE && !(s->shape == SHAPE_FLAT ? draw_flat : draw_mesh)(d, s))
-        return false;
-    aim(d, PICTURE, false);
-    return (s->overlay_count == 0 || draw_quads(d, PASS_OVERLAY, s->overlay, s->overlay_count)) && finish(d);
+    for (int i = 0; i < s->layer_count; i++) {
+        const scene_layer *l = &s->layers[i];
+        if (l->shape != SHAPE_NONE &&
+            !(upload(d, l, &d->layers[i]) && (mesh ? draw_mesh : draw_flat)(d, s, l, &d->layers[i])))
+            return false;
+    }
+    if (mesh && mesh_target(d) == SAMPLED)
+        ID3D11DeviceContext_ResolveSubresource(d->p.context, d->textures[PICTURE].resource, 0,
+                                               d->textures[SAMPLED].resource, 0, RGBA);
+    return (s->overlay_count == 0 || draw_overlay(d, s)) && finish(d);
 }
 
 static bool d3d11_fetch(renderer *r)
 {
     d3d11_renderer *d = (d3d11_renderer *)r;
     const texture *picture = &d->textures[PICTURE], *staging = &d->textures[STAGING];
-    if (!fit_texture(d, STAGING, picture->width, picture->height, NULL))
+    if (!fit_target(d, STAGING, picture->width, picture->height))
         return false;
     ID3D11DeviceContext_CopyResource(d->p.context, staging->resource, picture->resource);
     return true;

@@ -10,8 +10,8 @@
 #include <string.h>
 
 enum { MESH, FLAT, OVERLAY, PROGRAMS };
-enum { COLORMAP, ATLAS, VERTICES, TEXTURES }; /* each stays on the texture unit of its number */
-enum { CONSTANTS, INDICES, CORNERS, OVERLAY_VERTICES, FETCHED, BUFFERS };
+enum { ATLAS, VERTICES, TEXTURES, COLORMAP = TEXTURES }; /* also the texture units */
+enum { CONSTANTS, CORNERS, OVERLAY_VERTICES, FETCHED, BUFFERS };
 enum { PICTURE, SAMPLED, TARGETS };
 
 typedef struct {
@@ -23,7 +23,8 @@ typedef struct {
     GLsizeiptr fetched_bytes;
     footprint drawn_on[TARGETS]; /* all else is background */
     bool light;
-    uint64_t indices_version, colormap_version, atlas_version;
+    GLuint colormaps[MOST_LAYERS], indices[MOST_LAYERS];
+    uint64_t colormap_versions[MOST_LAYERS], indices_versions[MOST_LAYERS], atlas_version;
 } gl_renderer;
 
 static bool no_error(renderer *r, const char *doing)
@@ -72,7 +73,6 @@ static void describe_arrays(gl_renderer *gl)
     float corners[DOT_CORNERS][2];
     dot_corners(corners);
     glBindVertexArray(gl->arrays[MESH]);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, gl->buffers[INDICES]);
     glBindBuffer(GL_ARRAY_BUFFER, gl->buffers[CORNERS]);
     glBufferData(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STATIC_DRAW);
     glVertexAttribPointer(1, 2, GL_FLOAT, GL_FALSE, 0, NULL);
@@ -85,6 +85,16 @@ static void describe_arrays(gl_renderer *gl)
                           (void *)offsetof(overlay_vertex, colour));
     glEnableVertexAttribArray(0);
     glEnableVertexAttribArray(1);
+}
+
+static void describe_texture(GLuint texture, int unit, GLint filter)
+{
+    glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
 static bool gl_open(renderer *r)
@@ -110,14 +120,11 @@ static bool gl_open(renderer *r)
     glGenFramebuffers(TARGETS, gl->framebuffers);
     glGenRenderbuffers(TARGETS, gl->colours);
     glGenRenderbuffers(1, &gl->depth);
-    for (int unit = COLORMAP; unit <= ATLAS; unit++) {
-        glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
-        glBindTexture(GL_TEXTURE_2D, gl->textures[unit]);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, unit == COLORMAP ? GL_LINEAR : GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, unit == COLORMAP ? GL_LINEAR : GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    }
+    glGenTextures(MOST_LAYERS, gl->colormaps);
+    glGenBuffers(MOST_LAYERS, gl->indices);
+    describe_texture(gl->textures[ATLAS], ATLAS, GL_NEAREST);
+    for (int i = 0; i < MOST_LAYERS; i++)
+        describe_texture(gl->colormaps[i], COLORMAP, GL_LINEAR);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, gl->buffers[CONSTANTS]);
     glBufferData(GL_UNIFORM_BUFFER, sizeof(scene_constants), NULL, GL_DYNAMIC_DRAW);
     describe_arrays(gl);
@@ -138,6 +145,8 @@ static void gl_close(renderer *r)
     glDeleteVertexArrays(PROGRAMS, gl->arrays);
     glDeleteTextures(TEXTURES, gl->textures);
     glDeleteBuffers(BUFFERS, gl->buffers);
+    glDeleteTextures(MOST_LAYERS, gl->colormaps);
+    glDeleteBuffers(MOST_LAYERS, gl->indices);
     glDeleteFramebuffers(TARGETS, gl->framebuffers);
     glDeleteRenderbuffers(TARGETS, gl->colours);
     glDeleteRenderbuffers(1, &gl->depth);
@@ -178,26 +187,6 @@ static bool fit_targets(gl_renderer *gl, const scene *s)
     return true;
 }
 
-static void upload(gl_renderer *gl, const scene *s)
-{
-    glBufferSubData(GL_UNIFORM_BUFFER, 0, sizeof s->constants, &s->constants);
-    if (scene_data_changed(&s->colormap, &gl->colormap_version)) {
-        glActiveTexture(GL_TEXTURE0 + COLORMAP);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, COLORMAP_ENTRIES, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                     s->colormap.data);
-    }
-    if (scene_data_changed(&s->atlas, &gl->atlas_version)) {
-        const GLsizei side = (GLsizei)s->atlas.count;
-        glActiveTexture(GL_TEXTURE0 + ATLAS);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, side, side, 0, GL_RED, GL_UNSIGNED_BYTE, s->atlas.data);
-    }
-    if (scene_data_changed(&s->indices, &gl->indices_version)) {
-        glBindVertexArray(gl->arrays[MESH]);
-        glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(s->indices.count * sizeof(uint32_t)),
-                     s->indices.data, GL_STATIC_DRAW);
-    }
-}
-
 static void use(const gl_renderer *gl, int program)
 {
     glUseProgram(gl->programs[program]);
@@ -213,25 +202,71 @@ static void draw_flat(const gl_renderer *gl, const scene *s)
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 
-static void draw_mesh(const gl_renderer *gl, const scene *s)
+static void draw_mesh(gl_renderer *gl, const scene *s, int layer)
 {
+    const scene_layer *l = &s->layers[layer];
     use(gl, MESH);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, gl->indices[layer]);
+    if (scene_data_changed(&l->indices, &gl->indices_versions[layer]))
+        glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(l->indices.count * sizeof(uint32_t)),
+                     l->indices.data, GL_STATIC_DRAW);
     glBindBuffer(GL_ARRAY_BUFFER, s->vertices.gl);
-    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, NULL);
-    glVertexAttribDivisor(0, s->shape == SHAPE_DOTS);
+    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, (void *)((size_t)l->first * SCENE_VERTEX_BYTES));
+    glVertexAttribDivisor(0, l->shape == SHAPE_DOTS);
     glVertexAttrib2f(1, 0, 0);
     glEnable(GL_DEPTH_TEST);
-    if (s->shape == SHAPE_DOTS) {
+    if (l->shape == SHAPE_DOTS) {
         glEnableVertexAttribArray(1);
-        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, DOT_CORNERS, s->columns * s->rows);
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, DOT_CORNERS, l->columns * l->rows);
         glDisableVertexAttribArray(1);
-    } else if (s->shape == SHAPE_PIXELS) {
-        glDrawArrays(GL_POINTS, 0, s->columns * s->rows);
+    } else if (l->shape == SHAPE_PIXELS) {
+        glDrawArrays(GL_POINTS, 0, l->columns * l->rows);
     } else {
-        glDrawElements(s->shape == SHAPE_STRIP ? GL_TRIANGLE_STRIP : GL_LINES, (GLsizei)s->indices.count,
+        glDrawElements(l->shape == SHAPE_STRIP ? GL_TRIANGLE_STRIP : GL_LINES, (GLsizei)l->indices.count,
                        GL_UNSIGNED_INT, NULL);
     }
     glDisable(GL_DEPTH_TEST);
+}
+
+static void draw_layer(gl_renderer *gl, const scene *s, int layer)
+{
+    const scene_layer *l = &s->layers[layer];
+    scene_constants constants = l->constants;
+    constants.origin[0] = l->tile.left;
+    constants.origin[1] = s->height - l->tile.bottom;
+    constants.origin[2] = l->first;
+    glViewport(constants.origin[0], constants.origin[1], l->tile.right - l->tile.left,
+               l->tile.bottom - l->tile.top);
+    glBufferSubData(GL_UNIFORM_BUFFER, 0, sizeof constants, &constants);
+    /* A layer with no colours of its own keeps those that it had. */
+    glActiveTexture(GL_TEXTURE0 + COLORMAP);
+    glBindTexture(GL_TEXTURE_2D, gl->colormaps[layer]);
+    if (scene_data_changed(&l->colormap, &gl->colormap_versions[layer]))
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, COLORMAP_ENTRIES, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                     l->colormap.data);
+    if (l->shape == SHAPE_FLAT)
+        draw_flat(gl, s);
+    else
+        draw_mesh(gl, s, layer);
+}
+
+static void draw_overlay(gl_renderer *gl, const scene *s)
+{
+    const scene_constants constants = scene_overlay_constants(s);
+    glViewport(0, 0, s->width, s->height);
+    glBufferSubData(GL_UNIFORM_BUFFER, 0, sizeof constants, &constants);
+    if (scene_data_changed(&s->atlas, &gl->atlas_version)) {
+        const GLsizei side = (GLsizei)s->atlas.count;
+        glActiveTexture(GL_TEXTURE0 + ATLAS);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, side, side, 0, GL_RED, GL_UNSIGNED_BYTE, s->atlas.data);
+    }
+    use(gl, OVERLAY);
+    glBindBuffer(GL_ARRAY_BUFFER, gl->buffers[OVERLAY_VERTICES]);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(s->overlay_count * sizeof *s->overlay), s->overlay,
+                 GL_STREAM_DRAW);
+    glEnable(GL_BLEND);
+    glDrawArrays(GL_TRIANGLES, 0, (GLsizei)s->overlay_count);
+    glDisable(GL_BLEND);
 }
 
 static void copy_picture(const gl_renderer *gl, GLuint from, GLuint to)
@@ -259,10 +294,10 @@ static void clear(gl_renderer *gl, const scene *s, int target, bool mesh)
     const footprint before = gl->drawn_on[target], now = footprint_of(s);
     glEnable(GL_SCISSOR_TEST);
     for (int i = 0; i < before.count; i++)
-        if (s->shape != SHAPE_FLAT || !box_contains(now.boxes[0], before.boxes[i]))
+        if (!footprint_hides(&now, s, before.boxes[i]))
             clear_box(s, before.boxes[i], GL_COLOR_BUFFER_BIT);
-    if (mesh)
-        clear_box(s, now.boxes[0], GL_DEPTH_BUFFER_BIT);
+    for (int i = 0; mesh && i < s->layer_count; i++)
+        clear_box(s, now.boxes[i], GL_DEPTH_BUFFER_BIT);
     glDisable(GL_SCISSOR_TEST);
     gl->drawn_on[target] = gl->drawn_on[PICTURE] = now;
 }
@@ -282,27 +317,17 @@ static bool gl_draw(renderer *r, const scene *s)
     gl_renderer *gl = (gl_renderer *)r;
     if (!fit_targets(gl, s))
         return false;
-    upload(gl, s);
-    const bool mesh = s->shape != SHAPE_NONE && s->shape != SHAPE_FLAT;
+    const bool mesh = scene_has_mesh(s);
     const int target = mesh ? mesh_target(gl) : PICTURE;
     glBindFramebuffer(GL_FRAMEBUFFER, gl->framebuffers[target]);
-    glViewport(0, 0, s->width, s->height);
     clear(gl, s, target, mesh);
-    if (mesh)
-        draw_mesh(gl, s);
-    else if (s->shape == SHAPE_FLAT)
-        draw_flat(gl, s);
+    for (int layer = 0; layer < s->layer_count; layer++)
+        if (s->layers[layer].shape != SHAPE_NONE)
+            draw_layer(gl, s, layer);
     if (target != PICTURE)
         copy_picture(gl, gl->framebuffers[target], gl->framebuffers[PICTURE]);
-    if (s->overlay_count) {
-        use(gl, OVERLAY);
-        glBindBuffer(GL_ARRAY_BUFFER, gl->buffers[OVERLAY_VERTICES]);
-        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(s->overlay_count * sizeof *s->overlay), s->overlay,
-                     GL_STREAM_DRAW);
-        glEnable(GL_BLEND);
-        glDrawArrays(GL_TRIANGLES, 0, (GLsizei)s->overlay_count);
-        glDisable(GL_BLEND);
-    }
+    if (s->overlay_count)
+        draw_overlay(gl, s);
     glFinish();
     uint8_t corner[4] = {0, 0, 0, 255};
     if (!gl->proven) {

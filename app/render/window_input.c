@@ -24,11 +24,18 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
 {
     (void)scancode;
     (void)modifiers;
-    static const int keys[][2] = {
-        {GLFW_KEY_UP, KEY_UP},           {GLFW_KEY_DOWN, KEY_DOWN},          {GLFW_KEY_LEFT, KEY_LEFT},
-        {GLFW_KEY_RIGHT, KEY_RIGHT},     {GLFW_KEY_ENTER, KEY_ENTER},        {GLFW_KEY_KP_ENTER, KEY_ENTER},
-        {GLFW_KEY_TAB, KEY_TAB},         {GLFW_KEY_ESCAPE, KEY_ESCAPE},      {GLFW_KEY_HOME, KEY_HOME},
-        {GLFW_KEY_PAGE_UP, KEY_PAGE_UP}, {GLFW_KEY_PAGE_DOWN, KEY_PAGE_DOWN}};
+    static const int keys[][2] = {{GLFW_KEY_UP, KEY_UP},
+                                  {GLFW_KEY_DOWN, KEY_DOWN},
+                                  {GLFW_KEY_LEFT, KEY_LEFT},
+                                  {GLFW_KEY_RIGHT, KEY_RIGHT},
+                                  {GLFW_KEY_ENTER, KEY_ENTER},
+                                  {GLFW_KEY_KP_ENTER, KEY_ENTER},
+                                  {GLFW_KEY_TAB, KEY_TAB},
+                                  {GLFW_KEY_ESCAPE, KEY_ESCAPE},
+                                  {GLFW_KEY_HOME, KEY_HOME},
+                                  {GLFW_KEY_PAGE_UP, KEY_PAGE_UP},
+                                  {GLFW_KEY_PAGE_DOWN, KEY_PAGE_DOWN},
+                                  {GLFW_KEY_BACKSPACE, KEY_BACKSPACE}};
     for (size_t i = 0; i < COUNT(keys) && action != GLFW_RELEASE; i++)
         if (keys[i][0] == key)
             send_event(window, (input_event){INPUT_KEY, .key = keys[i][1]});

@@ -1,6 +1,7 @@
 #include "controls.h"
 
 #include "console.h"
+#include "steering.h"
 
 #define MOST_STEPS_PER_FRAME 100000
 
@@ -13,8 +14,6 @@ const help_line controls_help[] = {{".", "one step"},
                                    {"R", "reset the field"},
                                    {"N", "next field"},
                                    {"Tab", "next quantity"},
-                                   {"Up Down", "choose a parameter"},
-                                   {"Left Right", "change it"},
                                    {"Shift drag", "paint; B makes a plain drag paint"},
                                    {"[ ]", "previous or next slice, or file of a series"},
                                    {"K", "save a checkpoint"},
@@ -34,7 +33,7 @@ bool controls_hear_key(void *user, int key)
     key = key == KEY_ESCAPE && panel && !answers ? 'f' : key;
     if (c->key_count < COUNT(c->keys))
         c->keys[c->key_count++] = key;
-    return key == 'f' || answers;
+    return key == 'f' || answers || (panel && (key == KEY_UP || key == KEY_DOWN || key == KEY_ENTER));
 }
 
 static void tell(controls *c, fsc_status status, const failure *why)
@@ -72,36 +71,7 @@ static void next_field(controls *c)
     /* The checkpoints at intervals are only of what is shown. */
     if (subject_is_first(c->faults->subject) && *c->outputs->settings->checkpoint)
         outputs_checkpoint_now(c->outputs, &why);
-    const fsc_status status = subject_next_field(c->faults->subject, &why);
-    tell(c, status, &why);
-    if (status == FSC_OK)
-        c->chosen_param = 0;
-}
-
-/* About a fiftieth of the value, in round numbers, so that presses step through 0.035, 0.036, 0.037. */
-static float nudged(const equation_param *param, float value, int direction)
-{
-    const double span = isfinite(param->high - param->low) ? param->high - param->low : 1;
-    const double size = fmax(fabs(value * (1 + 1e-4 * direction * (value < 0 ? -1 : 1))),
-                             param->value != 0 ? fabsf(param->value) / 10 : span / 10);
-    const double unit = pow(10, floor(log10(size)) - 1);
-    const double stepped = unit * (direction > 0 ? floor(value / unit + 1.001) : ceil(value / unit - 1.001));
-    return (float)CLAMP(stepped, param->low, param->high);
-}
-
-static void act_on_parameter(controls *c, simulation *s, int key)
-{
-    const simulation_info info = simulation_describe(s);
-    const int count = info.equation->info.param_count;
-    if (count == 0)
-        return;
-    const int chosen = MIN(c->chosen_param, count - 1); /* a reload may have taken some away */
-    if (key == KEY_UP || key == KEY_DOWN)
-        c->chosen_param = (chosen + (key == KEY_DOWN ? 1 : count - 1)) % count;
-    else
-        simulation_set_parameter(s, chosen,
-                                 nudged(&info.equation->info.params[chosen], info.settings.params[chosen],
-                                        key == KEY_RIGHT ? 1 : -1));
+    tell(c, subject_next_field(c->faults->subject, &why), &why);
 }
 
 static void act_on_field(controls *c, simulation *s, int key)
@@ -123,8 +93,6 @@ static void act_on_field(controls *c, simulation *s, int key)
     } else if (key == 'k') {
         outputs_checkpoint_now(c->outputs, &why);
         viewer_toast(v, "%s", why.text);
-    } else if (key == KEY_UP || key == KEY_DOWN || key == KEY_LEFT || key == KEY_RIGHT) {
-        act_on_parameter(c, s, key);
     }
 }
 
@@ -180,8 +148,15 @@ static void act(controls *c, int key)
         act_on_data(c, subject_dataset(b->subject), key);
 }
 
+void controls_steer(controls *c)
+{
+    if (!c->faults->journal->lost)
+        steering_exchange(viewer_dashboard(c->faults->viewer), c->faults->subject, &c->steered);
+}
+
 void controls_act(controls *c)
 {
+    controls_steer(c);
     /* One step or one toggle a frame, so that each is seen even when keys come faster than frames. */
     size_t done = 0;
     while (done < c->key_count) {

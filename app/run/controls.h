@@ -11,7 +11,7 @@ typedef struct {
     int keys[64];
     size_t key_count;
 
-    int chosen_param;
+    uint64_t steered; /* for steering_exchange */
     bool panel;
     bool asking;                    /* whether to make the wild write */
     bool wants_step, wants_restart; /* for the frame loop to act on */
@@ -21,6 +21,7 @@ extern const char controls_question[];
 extern const help_line controls_help[];
 
 bool controls_hear_key(void *c, int key); /* for viewer_settings */
-void controls_act(controls *c);           /* on the keys that were heard */
+void controls_steer(controls *c);         /* brings the sliders and the parameters into step */
+void controls_act(controls *c);           /* on the keys that were heard, and the sliders that were moved */
 
 #endif

@@ -32,7 +32,11 @@ typedef struct {
     bool deep;
     int size[2], depth;
     long long step;
-    pane_summary picture; /* of the last frame */
+    struct {
+        char title[PANE_TITLE_SIZE];
+        pane_summary picture;
+    } panes[MOST_PANES]; /* of the last frame */
+    int pane_count;
 
     bool has_field; /* and then: */
     bool clamp;

@@ -3,6 +3,7 @@
 #include "base/os.h"
 #include "console.h"
 #include "io/output.h"
+#include "steering.h"
 
 #define IDLE_SECONDS 0.1 /* between looks at the field file and for signals */
 #define MOST_NAN_FRAMES 100
@@ -25,12 +26,18 @@ static fsc_status map_and_step(const fault_board *b, long long steps, bool drawi
     return status;
 }
 
-/* For the overlay, the series and --until. */
+/* For the overlay, its plots, the series and --until. */
 static fsc_status measure(const frame_loop *l, simulation *s, bool drawing)
 {
-    const bool wanted = (drawing && viewer_has_hud(l->faults->viewer)) || *l->settings->outputs.series ||
-                        l->settings->until.count;
-    return s && wanted && !l->faults->journal->lost ? simulation_measure(s) : FSC_OK;
+    dashboard *d = viewer_dashboard(l->faults->viewer);
+    const bool wanted = (drawing && viewer_has_hud(l->faults->viewer)) || dashboard_shows(d, PART_PLOTS) ||
+                        *l->settings->outputs.series || l->settings->until.count;
+    if (!s || l->faults->journal->lost)
+        return FSC_OK;
+    if (wanted)
+        TRY(simulation_measure(s));
+    steering_plot(d, s, wanted);
+    return FSC_OK;
 }
 
 /* A run that nothing else would end also stops where the condition can no longer be met. */
@@ -67,16 +74,18 @@ static bool goes_on_until(frame_loop *l, simulation *s)
 static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 {
     const fault_board *b = l->faults;
-    const source shown = subject_source(b->subject);
+    source shown[MOST_PANES], arrows[2 * MOST_PANES];
     panel_content panels = {l->controls};
     char subtitle[160];
+    subject_fill_panes(b->subject, shown, arrows);
     subject_describe(b->subject, subtitle, sizeof subtitle);
     if (b->journal->lost && !l->frame_limit)
         panels.way_out = *l->restart->snapshot
                              ? "Press R to restart in a new process, from the last snapshot."
                              : "Press R to restart in a new process, from the beginning.";
-    return viewer_draw(b->viewer, &(frame_desc){.source = with_source ? &shown : NULL,
-                                                .title = subject_name(b->subject),
+    return viewer_draw(b->viewer, &(frame_desc){.source = with_source ? shown : NULL,
+                                                .arrows = arrows,
+                                                .title = subject_title(b->subject),
                                                 .subtitle = subtitle,
                                                 .reproducible = reproducible,
                                                 .help = controls_help,
@@ -127,13 +136,6 @@ static bool inject_due_faults(frame_loop *l)
     return true;
 }
 
-static void paint(viewer *v, simulation *s)
-{
-    brush_stroke stroke;
-    if (viewer_take_stroke(v, &stroke))
-        simulation_paint(s, stroke.from, stroke.to, stroke.radius, stroke.ink);
-}
-
 static bool is_awaited(const frame_loop *l)
 {
     return l->watchers && os_seconds() >= l->next_served_frame && stream_wants_frame(l->watchers);
@@ -154,7 +156,7 @@ static fsc_status skip_drawing(frame_loop *l, simulation *s)
     if (!s || b->journal->lost || (os_seconds() < l->next_measure && b->journal->frame != l->frame_limit))
         return FSC_OK;
     l->next_measure = os_seconds() + MEASURE_SECONDS;
-    const source shown = subject_source(b->subject);
+    const source shown = simulation_source(s);
     TRY(viewer_measure(b->viewer, &shown));
     simulation_check_health(s, &pane_summarise(viewer_pane(b->viewer))->totals, &b->journal->reporter);
     return FSC_OK;
@@ -184,7 +186,7 @@ static fsc_status present(frame_loop *l, bool awaited, double started_at)
     if (!awaited)
         return FSC_OK;
     l->next_served_frame = started_at + SHORTEST_SERVED_FRAME;
-    return stream_publish(l->watchers, v, subject_name(l->faults->subject));
+    return stream_publish(l->watchers, v, subject_title(l->faults->subject));
 }
 
 /* A batch ends at a file that cannot be shown, and so leaves no gap in its frames. Otherwise the run pauses.
@@ -226,7 +228,7 @@ static bool frame(frame_loop *l, long long steps, bool counted)
     if (!alive && l->frame_limit)
         return false;
     if (alive)
-        paint(v, s);
+        subject_paint(b->subject);
     fsc_status drawn = measure(l, s, drawing);
     if (drawn != FSC_OK)
         display_unmap(viewer_display(v));
@@ -337,6 +339,7 @@ bool loop_turn(frame_loop *l)
     controls_act(l->controls);
     if (!j->lost && !batch)
         subject_follow_file(b->subject);
+    controls_steer(l->controls); /* again, since the equation may now be another */
     if (viewer_closed(b->viewer) || l->controls->wants_restart || j->status != FSC_OK)
         return false;
 

@@ -3,12 +3,12 @@
 #define LIST_CHARACTERS 31
 #define CARD_CHARACTERS 46 /* the least that reads well */
 
-static void draw_parameters(const hud_layout *layout, const simulation *s, int chosen_param)
+static void draw_parameters(const hud_layout *layout, const simulation *s, int chosen_param, float right)
 {
     const simulation_info now = simulation_describe(s);
     overlay *o = layout->overlay;
     const equation_info *info = &now.equation->info;
-    const float top = hud_second_line(o), right = (float)o->width - hud_padding(o);
+    const float top = hud_second_line(o);
     char texts[FSC_MAX_PARAMS][64];
     for (int i = 0; i < info->param_count; i++)
         TEXT_SET(texts[i], "%s %.5g", info->params[i].name, now.settings.params[i]);
@@ -59,6 +59,38 @@ static void draw_measures(const hud_layout *layout, const simulation *s)
     TEXT_SET(text, "and %d more", info->measure_count - listed);
     if (listed < lines)
         overlay_text(o, FONT_BODY, 2 * pad, y, right, INK_DIM, text);
+}
+
+/* Where the corner is taken, as many as fit in the right half of the parameters' line. Returns where they
+ * begin. */
+static float draw_measures_in_line(overlay *o, const simulation *s)
+{
+    const simulation_info now = simulation_describe(s);
+    const equation_info *info = &now.equation->info;
+    const float right = (float)o->width - hud_padding(o);
+    char line[512] = "", longer[sizeof line];
+    for (int i = 0; i < info->measure_count; i++) {
+        TEXT_SET(longer, isnan(now.measures[i]) ? "%s   %s nan" : "%s   %s %.7g", line,
+                 info->measures[i].name, now.measures[i]);
+        if (overlay_width(o, longer) > right / 2)
+            break;
+        TEXT_SET(line, "%s", longer);
+    }
+    overlay_text(o, FONT_BODY, right - overlay_width(o, line), hud_second_line(o), right + 1, INK_PLAIN,
+                 line);
+    return right - overlay_width(o, line);
+}
+
+static void draw_numbers(const controls *c, const hud_layout *layout, const simulation *s)
+{
+    dashboard *d = viewer_dashboard(c->faults->viewer);
+    const bool measures = !c->faults->journal->lost && !dashboard_shows(d, PART_PLOTS);
+    const float right = measures && layout->crowded
+                            ? draw_measures_in_line(layout->overlay, s)
+                            : (float)layout->overlay->width - hud_padding(layout->overlay);
+    draw_parameters(layout, s, dashboard_chosen(d), right);
+    if (measures && !layout->crowded && (layout->reproducible || !c->panel))
+        draw_measures(layout, s);
 }
 
 /* A box of labelled paragraphs, standing on `bottom`. */
@@ -182,9 +214,7 @@ void panels_draw(const void *user, const hud_layout *layout)
     const float pad = hud_padding(o);
     float left = pad, bottom = (float)(o->height - layout->margin[3]) - pad;
     if (layout->bars && s)
-        draw_parameters(layout, s, content->controls->chosen_param);
-    if (layout->bars && s && !b->journal->lost && (layout->reproducible || !content->controls->panel))
-        draw_measures(layout, s);
+        draw_numbers(content->controls, layout, s);
     if (layout->reproducible && !layout->bars)
         return;
     if (content->controls->asking && !layout->reproducible) {

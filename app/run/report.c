@@ -73,12 +73,11 @@ static cJSON *exact_number(int type, number value, bool known)
     return known && isfinite(value) ? cJSON_CreateRaw(element_format(type, value).text) : cJSON_CreateNull();
 }
 
-static void add_picture(const pane_summary *s, cJSON *report)
+static void add_picture(const pane_summary *s, cJSON *picture)
 {
     const sample_totals *t = &s->totals;
     const int range_type = s->low == t->low && s->high == t->high ? t->type : FSC_F64;
-    cJSON *picture = cJSON_AddObjectToObject(report, "picture"),
-          *range = cJSON_AddArrayToObject(picture, "range");
+    cJSON *range = cJSON_AddArrayToObject(picture, "range");
     cJSON_AddItemToArray(range, exact_number(range_type, s->low, t->any_finite || s->low < s->high));
     cJSON_AddItemToArray(range, exact_number(range_type, s->high, t->any_finite || s->low < s->high));
     cJSON_AddItemToObject(picture, "minimum", exact_number(t->type, t->low, t->any_finite));
@@ -86,6 +85,18 @@ static void add_picture(const pane_summary *s, cJSON *report)
     cJSON_AddItemToObject(picture, "under_pointer", exact_number(t->type, t->probe, t->probed));
     json_add_text(picture, "scale", scale_names[s->scale.kind]);
     cJSON_AddNumberToObject(picture, "not_finite", (double)t->not_finite);
+}
+
+static void add_panes(const run_facts *facts, cJSON *report)
+{
+    add_picture(&facts->panes[0].picture, cJSON_AddObjectToObject(report, "picture"));
+    cJSON *list = cJSON_AddArrayToObject(report, "panes");
+    for (int i = 0; i < facts->pane_count; i++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, item);
+        json_add_text(item, "title", or_null(facts->panes[i].title));
+        add_picture(&facts->panes[i].picture, item);
+    }
 }
 
 static void add_numbers(cJSON *object, int type, const named_number *numbers, int count)
@@ -128,7 +139,7 @@ fsc_status report_write(const journal *j, int exit_status, const char *path, fai
     for (int i = 0; i < CALL_KINDS; i++)
         cJSON_AddNumberToObject(calls, call_names[i], (double)j->calls[i]);
     cJSON_AddItemToObject(report, "teardown", cJSON_CreateStringArray(j->teardown, (int)j->teardown_count));
-    add_picture(&facts->picture, report);
+    add_panes(facts, report);
     add_diagnostics(j, report);
     add_times(j, report);
     const fsc_status status = json_write(path, report, why);

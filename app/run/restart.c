@@ -43,6 +43,24 @@ static void carry_simulation(run_settings *next, const simulation *s, const char
     memcpy(to->params, now.params, sizeof to->params);
 }
 
+/* Several panes keep what they share, and take their colours from the options again. */
+static void carry_panes(run_settings *next, const subject *s, const viewer *v)
+{
+    const pane_grid *g = viewer_panes(v);
+    const look now = pane_look(g->panes[0]);
+    const bool is_field = subject_simulation(s) != NULL;
+    next->plot = is_field && dashboard_shows(viewer_dashboard(v), PART_PLOTS);
+    next->sliders = is_field && dashboard_shows(viewer_dashboard(v), PART_SLIDERS);
+    if (g->count == 1) {
+        next->look = (look_choices){now, true, true, true, true, true, true};
+        return;
+    }
+    look_share(&next->look.look, &now);
+    next->look.has_mode = next->look.has_relief = true;
+    for (int i = 0; i < g->count && is_field; i++)
+        TEXT_SET(next->panes.names[i], "%s", pane_title(g->panes[i]));
+}
+
 fsc_status restart_save_settings(restart_files *f, const run_settings *first, const subject *s,
                                  const viewer *v, failure *why)
 {
@@ -59,6 +77,7 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
         next.outputs.series[0] = '\0';
         wanted->starts.count = next.until.count = next.source_count = 0;
         wanted->raw = (raw_layout){0};
+        next.panes = next.arrows = (pane_list){0};
         next.play = false;
     }
     if (subject_dataset(s))
@@ -66,7 +85,7 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
     else
         carry_simulation(&next, subject_simulation(s), f->snapshot);
 
-    next.look = (look_choices){pane_look(viewer_pane(v)), true, true, true, true, true, true};
+    carry_panes(&next, s, v);
     next.no_hud = !viewer_has_hud(v);
     next.has_position = true;
     canvas_place(&viewer_display(v)->canvas, next.position, next.resolution);

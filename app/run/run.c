@@ -14,7 +14,7 @@
 struct run {
     run_settings settings;
     file_list files;
-    spec_list data_files;
+    spec_list data_files[MOST_PARTS];
     bool chose_picture;     /* nothing was to be written, and there was no display */
     bool started, measured; /* the second: at the end */
     journal journal;
@@ -59,6 +59,9 @@ static fsc_status check_measures(const run_settings *s, const simulation *field,
     if (frame_limit_of(s) == UNTIL_MET && simulation_describe(field).steps_per_frame == 0)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "with 0 steps a frame nothing changes, so --until could never end the run");
+    const equation *e = simulation_describe(field).equation;
+    if (s->plot && e->info.measure_count == 0)
+        complain(0, "--plot has nothing to show, since %s has no MEASURE or PROBE", e->name);
     return *s->outputs.series ? series_file_check(field, why) : FSC_OK;
 }
 
@@ -69,9 +72,14 @@ static fsc_status list_data_files(run *r, failure *why)
         return s->play ? FAIL(why, FSC_ERROR_ARGUMENT,
                               "--play is for a 3D array or a series of files; a field runs by itself")
                        : FSC_OK;
-    TRY(s->source_count ? spec_list_fill(&r->data_files, s->sources, s->source_count, why)
-                        : spec_list_fill(&r->data_files, &(const char *){s->simulation.source}, 1, why));
-    r->files.series = &r->data_files;
+    const char *const *sources = s->source_count ? s->sources : &(const char *){s->simulation.source};
+    r->files.series = r->data_files;
+    const int panes = MAX(s->panes.count, 1);
+    for (int i = 0; i < panes + s->arrows.count; i++) {
+        r->files.series_count++;
+        TRY(pane_list_files(i < panes ? &s->panes : &s->arrows, i < panes ? i : i - panes, sources,
+                            MAX(s->source_count, 1), &r->data_files[i], why));
+    }
     return FSC_OK;
 }
 
@@ -95,7 +103,7 @@ static fsc_status prepare(run *r, failure *why)
     TRY(list_data_files(r, why));
     for (output_id id = 0; id < OUT_KINDS; id++)
         TRY(file_list_check(&r->files, id, s->play && s->frames == UNSET ? 0 : frame_limit_of(s), why));
-    TRY(subject_load(s, &r->data_files, &r->journal, &r->subject, why));
+    TRY(subject_load(s, r->files.series, &r->journal, &r->subject, why));
     if (s->play)
         TRY(plan_play(r, why));
     if (s->outputs.checkpoint_seconds != DEFAULT_CHECKPOINT_SECONDS && !*s->outputs.checkpoint)
@@ -186,6 +194,9 @@ static fsc_status start(run *r, failure *why)
     if (!r->faults.lab)
         return FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
     TRY(subject_start(r->subject, r->viewer, why));
+    dashboard_show(viewer_dashboard(r->viewer), PART_PLOTS, s->plot);
+    dashboard_show(viewer_dashboard(r->viewer), PART_SLIDERS, s->sliders);
+    controls_steer(&r->controls);
     TRY(check_injections(r, why));
     if (s->transfer == FSC_TRANSFER_AUTO || s->transfer == FSC_TRANSFER_CUDA)
         announce_path(&r->display.device);
@@ -259,7 +270,7 @@ static void write_outputs(run *r)
     if (watched || (r->server && !j->lost && (*o->frames || *o->vertices)))
         journal_fail(j, loop_redraw_for_file(&r->loop), NULL);
     if (watched)
-        stream_publish(r->watchers, r->viewer, subject_name(r->subject));
+        stream_publish(r->watchers, r->viewer, subject_title(r->subject));
     if (!j->lost && *o->report && subject_simulation(r->subject))
         r->measured = simulation_measure(subject_simulation(r->subject)) == FSC_OK;
     if (!j->lost)
@@ -304,13 +315,17 @@ static void note_field(const simulation *s, bool measured, run_facts *facts)
 static void note_last_facts(const run *r, run_facts *facts)
 {
     facts->deep = r->display.device.info.checks == FSC_CHECKS_DEEP;
-    if (r->viewer)
-        facts->picture = *pane_summarise(viewer_pane(r->viewer));
+    facts->pane_count = r->viewer ? viewer_panes(r->viewer)->count : 0;
+    for (int i = 0; i < facts->pane_count; i++) {
+        const pane *p = viewer_panes(r->viewer)->panes[i];
+        facts->panes[i].picture = *pane_summarise(p);
+        TEXT_SET(facts->panes[i].title, "%s", pane_title(p));
+    }
     if (!r->subject)
         return;
     TEXT_SET(facts->source, "%s", subject_name(r->subject));
     if (subject_dataset(r->subject)) {
-        const dataset_info info = dataset_describe(subject_dataset(r->subject));
+        const dataset_info info = dataset_describe(subject_first_dataset(r->subject));
         facts->size[0] = info.width;
         facts->size[1] = info.height;
         return;
@@ -357,7 +372,8 @@ int run_close(run *r)
         journal_fail(j, restart_now(&r->restart, &why), &why);
     restart_discard(&r->restart);
     const int status = exit_status(r);
-    spec_list_close(&r->data_files);
+    for (int i = 0; i < r->files.series_count; i++)
+        spec_list_close(&r->data_files[i]);
     free(r);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef FSC_RUN_SETTINGS_H
 #define FSC_RUN_SETTINGS_H
 
+#include "pane_list.h"
 #include "sim/simulation.h"
 #include "until.h"
 #include "view/look.h"
@@ -35,6 +36,9 @@ typedef struct {
     bool headless, no_hud, has_position;
     int resolution[2], position[2], detail;
     look_choices look;
+    pane_list panes;  /* the first is also the simulation's `show` */
+    pane_list arrows; /* an x and a y, or none */
+    bool plot, sliders;
 
     output_settings outputs;
 

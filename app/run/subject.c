@@ -1,19 +1,9 @@
 #include "subject.h"
 
 #include "console.h"
-#include "io/data.h"
-#include "sim/reload.h"
 #include "suggestions.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    simulation *simulation;
-    dataset *dataset;
-    reloader *reloader;
-    look look;
-    equation_errors errors;
-} content;
 
 struct subject {
     const run_settings *settings;
@@ -26,35 +16,6 @@ struct subject {
     content all[]; /* the source that was asked for, then the built-in fields that follow it */
 };
 
-static fsc_status load_data(content *c, const run_settings *settings, const spec_list *files, failure *why)
-{
-    const simulation_settings *asked = &settings->simulation;
-    const char *misplaced = *asked->init || asked->starts.count    ? "init"
-                            : *settings->outputs.series            ? "series"
-                            : settings->until.count                ? "until"
-                            : *asked->resume                       ? "resume"
-                            : *settings->outputs.checkpoint        ? "checkpoint"
-                            : asked->param_count                   ? "set"
-                            : *asked->show                         ? "show"
-                            : settings->inject_at[RULE_NON_FINITE] ? "inject non-finite"
-                                                                   : NULL;
-    if (misplaced)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "--%s is for a computed field, and %s is data to look at",
-                    misplaced, asked->source);
-    c->look = settings->look.look;
-    return dataset_load(files, &asked->raw, asked->slice, asked->size, &c->dataset, why);
-}
-
-static fsc_status load_content(content *c, const run_settings *settings, failure *why)
-{
-    TRY(simulation_load(&settings->simulation, &c->simulation, why));
-    const simulation_info info = simulation_describe(c->simulation);
-    look_choices suggested;
-    TRY(suggestions_read(info.equation, info.settings.shown, &suggested, why));
-    c->look = look_combine(&settings->look, &suggested);
-    return FSC_OK;
-}
-
 static void print_warnings(const equation *e)
 {
     for (const char *line = e->info.warnings, *end; (end = strchr(line, '\n')); line = end + 1)
@@ -63,22 +24,10 @@ static void print_warnings(const equation *e)
 
 static fsc_status start_content(content *c, const device *d, failure *why)
 {
-    why->text[0] = '\0';
-    if (c->dataset)
-        return dataset_start(c->dataset, d, why);
-    const fsc_status status = simulation_start(c->simulation, d, why);
-    print_warnings(simulation_describe(c->simulation).equation);
-    TRY(status);
-    c->reloader = reloader_open(c->simulation);
-    return FSC_OK;
-}
-
-static void close_content(content *c)
-{
-    reloader_close(c->reloader);
-    simulation_close(c->simulation);
-    dataset_close(c->dataset);
-    *c = (content){0};
+    const fsc_status status = content_start(c, d, why);
+    if (c->simulation)
+        print_warnings(simulation_describe(c->simulation).equation);
+    return status;
 }
 
 static int place_among_builtins(const simulation *s)
@@ -117,8 +66,7 @@ fsc_status subject_load(const run_settings *settings, const spec_list *data_file
     s->journal = j;
     s->now = s->all;
     s->count = builtins + 1;
-    const fsc_status status = data_files->count ? load_data(s->now, settings, data_files, why)
-                                                : load_content(s->now, settings, why);
+    const fsc_status status = content_load(s->now, settings, data_files, why);
     if (status != FSC_OK) {
         subject_close(s);
         *out = NULL;
@@ -133,10 +81,11 @@ fsc_status subject_load(const run_settings *settings, const spec_list *data_file
     if (s->now->simulation)
         print_loss(simulation_describe(s->now->simulation).loss, settings->simulation.init,
                    "a field's state");
-    else if (*o->field || *o->shown || *o->vertices)
-        print_loss(dataset_describe(s->now->dataset).loss, subject_name(s), "a dump");
-    else
-        print_loss((float_loss){.pages = dataset_describe(s->now->dataset).loss.pages}, subject_name(s), "");
+    for (int i = 0; i < s->now->pane_count && !s->now->simulation; i++) {
+        const dataset_info info = dataset_describe(s->now->datasets[i]);
+        const bool dumped = i == 0 && (*o->field || *o->shown || *o->vertices);
+        print_loss(dumped ? info.loss : (float_loss){.pages = info.loss.pages}, info.name, "a dump");
+    }
     return FSC_OK;
 }
 
@@ -147,11 +96,13 @@ static void forget_old_state(subject *s)
     viewer_invalidate(s->viewer);
 }
 
+/* The viewer has the right number of panes. */
 static void set_up_viewer(subject *s)
 {
-    pane_set_look(viewer_pane(s->viewer), &s->now->look);
+    for (int i = 0; i < s->now->pane_count; i++)
+        pane_set_look(viewer_panes(s->viewer)->panes[i], &s->now->looks[i]);
     viewer_allow_painting(s->viewer, s->now->simulation != NULL);
-    canvas_set_title(&viewer_display(s->viewer)->canvas, subject_name(s));
+    canvas_set_title(&viewer_display(s->viewer)->canvas, subject_title(s));
     journal_dismiss(s->journal, RULE_NON_FINITE);
     viewer_invalidate(s->viewer);
 }
@@ -160,6 +111,7 @@ fsc_status subject_start(subject *s, viewer *v, failure *why)
 {
     s->viewer = v;
     TRY(start_content(s->now, &viewer_display(v)->device, why));
+    TRY(viewer_set_pane_count(v, s->now->pane_count, s->now->looks));
     set_up_viewer(s);
     return FSC_OK;
 }
@@ -167,7 +119,7 @@ fsc_status subject_start(subject *s, viewer *v, failure *why)
 void subject_close(subject *s)
 {
     for (int i = 0; s && i < s->count; i++)
-        close_content(&s->all[i]);
+        content_close(&s->all[i]);
     free(s);
 }
 
@@ -178,20 +130,35 @@ simulation *subject_simulation(const subject *s)
 
 dataset *subject_dataset(const subject *s)
 {
-    return s->now->dataset;
+    return content_leading_dataset(s->now);
 }
 
 const char *subject_name(const subject *s)
 {
-    return s->now->dataset ? dataset_describe(s->now->dataset).name
-                           : simulation_describe(s->now->simulation).equation->name;
+    return s->now->simulation ? simulation_describe(s->now->simulation).equation->name
+                              : dataset_describe(s->now->datasets[0]).name;
+}
+
+const char *subject_title(const subject *s)
+{
+    if (s->now->simulation || s->now->pane_count == 1)
+        return subject_name(s);
+    const char *file = s->settings->simulation.source, *name = file + strlen(file);
+    while (name > file && !strchr(OS_SEPARATORS, name[-1]))
+        name--;
+    return s->settings->panes.of_files || dataset_describe(subject_dataset(s)).is_series ? "fieldscope"
+                                                                                         : name;
 }
 
 void subject_describe(const subject *s, char *text, size_t size)
 {
-    if (s->now->dataset) {
-        const dataset_info info = dataset_describe(s->now->dataset);
+    if (!s->now->simulation) {
+        const dataset_info info = dataset_describe(subject_dataset(s));
         text_format(text, size, "%d x %d", info.width, info.height);
+        for (int i = 0; i < s->now->pane_count; i++)
+            if (content_source(s->now, i).width != info.width ||
+                content_source(s->now, i).height != info.height)
+                text_format(text, size, "of several sizes");
         if (info.slices > 1)
             text_append(text, size, "  slice %d (0 to %d)", info.slice, info.slices - 1);
         if (info.is_series)
@@ -199,20 +166,41 @@ void subject_describe(const subject *s, char *text, size_t size)
         return;
     }
     const simulation_info info = simulation_describe(s->now->simulation);
-    text_format(text, size, "%s  %d x %d  step %lld  %lld step%s a frame",
-                equation_quantity_name(&info.equation->info, info.settings.shown), info.field.width,
-                info.field.height, info.field.step, info.steps_per_frame,
+    const bool tiled = s->now->pane_count > 1;
+    text_format(text, size, "%s%s%d x %d  step %lld  %lld step%s a frame",
+                tiled ? "" : equation_quantity_name(&info.equation->info, info.settings.shown),
+                tiled ? "" : "  ", info.field.width, info.field.height, info.field.step, info.steps_per_frame,
                 info.steps_per_frame == 1 ? "" : "s");
 }
 
-source subject_source(const subject *s)
+static const char *title_of_pane(const subject *s, int index)
 {
-    return s->now->dataset ? dataset_source(s->now->dataset) : simulation_source(s->now->simulation);
+    const content *c = s->now;
+    if (c->pane_count == 1)
+        return "";
+    if (c->simulation)
+        return equation_quantity_name(&simulation_describe(c->simulation).equation->info,
+                                      content_quantity(c, index));
+    /* Files of one name are often told apart by their folders. */
+    const dataset_info info = dataset_describe(c->datasets[index]);
+    return info.is_series ? s->settings->panes.of_files ? info.spec : info.name
+                          : s->settings->panes.names[index];
+}
+
+void subject_fill_panes(const subject *s, source sources[MOST_PANES], source arrows[2 * MOST_PANES])
+{
+    for (int i = 0; i < s->now->pane_count; i++) {
+        sources[i] = content_source(s->now, i);
+        for (int axis = 0; axis < 2; axis++)
+            arrows[2 * i + axis] =
+                content_has_arrows(s->now) ? content_source(s->now, s->now->pane_count + axis) : (source){0};
+        pane_set_title(viewer_panes(s->viewer)->panes[i], title_of_pane(s, i));
+    }
 }
 
 long long subject_steps_per_frame(const subject *s)
 {
-    return s->now->dataset ? 0 : simulation_describe(s->now->simulation).steps_per_frame;
+    return s->now->simulation ? simulation_describe(s->now->simulation).steps_per_frame : 0;
 }
 
 bool subject_is_first(const subject *s)
@@ -227,7 +215,7 @@ simulation *subject_first_simulation(const subject *s)
 
 dataset *subject_first_dataset(const subject *s)
 {
-    return s->all[0].dataset;
+    return s->all[0].datasets[0];
 }
 
 static void settings_for_builtin(const run_settings *first, const char *name, run_settings *out)
@@ -245,11 +233,11 @@ static fsc_status start_builtin(subject *s, int place, failure *why)
     const int builtins = s->count - (s->first_builtin < 0);
     run_settings settings;
     settings_for_builtin(s->settings, builtin_fields[(s->first_builtin + place) % builtins].name, &settings);
-    fsc_status status = load_content(&s->all[place], &settings, why);
+    fsc_status status = content_load(&s->all[place], &settings, NULL, why);
     if (status == FSC_OK)
         status = start_content(&s->all[place], &viewer_display(s->viewer)->device, why);
     if (status != FSC_OK)
-        close_content(&s->all[place]);
+        content_close(&s->all[place]);
     return status;
 }
 
@@ -257,9 +245,12 @@ fsc_status subject_next_field(subject *s, failure *why)
 {
     s->tried = (s->tried + 1) % s->count;
     content *next = &s->all[s->tried];
-    if (!next->simulation && !next->dataset)
+    if (next->pane_count == 0)
         TRY(start_builtin(s, s->tried, why));
-    s->now->look = pane_look(viewer_pane(s->viewer));
+    for (int i = 0; i < s->now->pane_count; i++)
+        s->now->looks[i] = pane_look(viewer_panes(s->viewer)->panes[i]);
+    why->text[0] = '\0';
+    TRY(viewer_set_pane_count(s->viewer, next->pane_count, next->looks));
     s->now = next;
     set_up_viewer(s);
     return FSC_OK;
@@ -267,26 +258,38 @@ fsc_status subject_next_field(subject *s, failure *why)
 
 bool subject_is_playing(const subject *s)
 {
-    return s->now->dataset && s->settings->play;
+    return !s->now->simulation && s->settings->play;
 }
 
 fsc_status subject_move(subject *s, int place, failure *why)
 {
-    TRY(dataset_move(s->now->dataset, place, why));
-    if (dataset_describe(s->now->dataset).is_series)
-        canvas_set_title(&viewer_display(s->viewer)->canvas, subject_name(s));
+    TRY(content_move(s->now, place, why));
+    if (dataset_describe(subject_dataset(s)).is_series)
+        canvas_set_title(&viewer_display(s->viewer)->canvas, subject_title(s));
     return FSC_OK;
 }
 
 void subject_show_next_quantity(subject *s)
 {
-    const simulation_info before = simulation_describe(s->now->simulation);
-    look l = pane_look(viewer_pane(s->viewer));
-    simulation_show(s->now->simulation,
-                    (before.settings.shown + 1) % equation_quantity_count(&before.equation->info));
-    suggestions_follow(s->now->simulation, before.settings.shown,
-                       subject_is_first(s) ? &s->settings->look : &(look_choices){0}, &l);
-    pane_set_look(viewer_pane(s->viewer), &l);
+    const equation *e = simulation_describe(s->now->simulation).equation;
+    const int index = MAX(viewer_pointed_pane(s->viewer), 0), before = content_quantity(s->now, index);
+    const int next = (before + 1) % equation_quantity_count(&e->info);
+    pane *p = viewer_panes(s->viewer)->panes[index];
+    look l = pane_look(p);
+    content_show(s->now, index, next);
+    suggestions_follow(e, before, next, subject_is_first(s) ? &s->settings->look : &(look_choices){0}, &l);
+    pane_set_look(p, &l);
+}
+
+void subject_paint(subject *s)
+{
+    brush_stroke stroke;
+    if (!viewer_take_stroke(s->viewer, &stroke))
+        return;
+    const int first = content_quantity(s->now, 0);
+    simulation_show(s->now->simulation, content_quantity(s->now, stroke.pane)); /* which the brush goes by */
+    simulation_paint(s->now->simulation, stroke.from, stroke.to, stroke.radius, stroke.ink);
+    simulation_show(s->now->simulation, first);
 }
 
 fsc_status subject_reset(subject *s, failure *why)

@@ -5,28 +5,29 @@
 #ifndef FSC_SUBJECT_H
 #define FSC_SUBJECT_H
 
+#include "content.h"
 #include "journal.h"
-#include "settings.h"
-#include "sim/dataset.h"
 #include "view/viewer.h"
 
 typedef struct subject subject;
 
-/* Reads and checks all files and settings; it touches no device. `data_files` is empty for a field. The first
- * three must outlive the subject. */
+/* Reads and checks all files and settings; it touches no device. `data_files` is as for content_load. The
+ * first three must outlive the subject. */
 fsc_status subject_load(const run_settings *settings, const spec_list *data_files, journal *j, subject **out,
                         failure *why);
 /* Starts on the viewer's device, and gives the viewer its look and title. */
 fsc_status subject_start(subject *s, viewer *v, failure *why);
 void subject_close(subject *s); /* accepts NULL */
 
-/* What is shown; one of these is NULL. */
+/* What is shown; one of these is NULL. Of several datasets, it is the one that leads. */
 simulation *subject_simulation(const subject *s);
 dataset *subject_dataset(const subject *s);
 
 const char *subject_name(const subject *s);
+const char *subject_title(const subject *s); /* the same, unless that is the title of one pane of several */
 void subject_describe(const subject *s, char *text, size_t size); /* a line for the overlay */
-source subject_source(const subject *s);
+/* Gives the sources and arrows of a frame_desc, and the viewer its panes' titles. */
+void subject_fill_panes(const subject *s, source sources[MOST_PANES], source arrows[2 * MOST_PANES]);
 long long subject_steps_per_frame(const subject *s);
 bool subject_is_first(const subject *s);
 
@@ -42,14 +43,10 @@ bool subject_is_playing(const subject *s);
 fsc_status subject_move(subject *s, int place, failure *why);
 
 /* For a simulation alone. */
-void subject_show_next_quantity(subject *s);
+void subject_show_next_quantity(subject *s); /* in the pane that is pointed at, or else the first */
+void subject_paint(subject *s);              /* what the viewer's brush has, if anything */
 fsc_status subject_reset(subject *s, failure *why);
 fsc_status subject_roll_back(subject *s, failure *why); /* to simulation_mark */
-
-/* What keeps the user's equation from running, until it is mended. Each may be empty. */
-typedef struct {
-    failure crash, reload;
-} equation_errors;
 
 const equation_errors *subject_errors(const subject *s);
 void subject_follow_file(subject *s); /* call it often */

@@ -26,13 +26,12 @@ fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, 
     return FSC_OK;
 }
 
-void suggestions_follow(const simulation *s, int before, const look_choices *asked, look *l)
+void suggestions_follow(const equation *e, int before, int next, const look_choices *asked, look *l)
 {
-    const simulation_info now = simulation_describe(s);
     look_choices old, suggested;
     failure unused; /* they have all been read before */
-    suggestions_read(now.equation, before, &old, &unused);
-    suggestions_read(now.equation, now.settings.shown, &suggested, &unused);
+    suggestions_read(e, before, &old, &unused);
+    suggestions_read(e, next, &suggested, &unused);
     /* A colour map that the user chose stays. Whatever was said of the last quantity's values does not. */
     look_choices kept = {*l, .has_mode = true, .has_relief = true,
                          .has_colormap = asked->has_colormap || l->colormap != old.look.colormap};

@@ -7,7 +7,7 @@
 
 /* For one quantity; a mistake in any of them is an error. */
 fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, failure *why);
-/* Changes a look for the quantity that is now shown, from that of the one `before`. */
-void suggestions_follow(const simulation *s, int before, const look_choices *asked, look *l);
+/* Changes a look from that of one quantity to that of the next. */
+void suggestions_follow(const equation *e, int before, int next, const look_choices *asked, look *l);
 
 #endif

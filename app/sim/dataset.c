@@ -64,8 +64,8 @@ static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
     return FSC_OK;
 }
 
-static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw, long long slice,
-                       const int size[2], failure *why)
+static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw, const int size[2],
+                       failure *why)
 {
     d->files = files;
     d->raw = *raw;
@@ -75,21 +75,28 @@ static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw
         if (os_file_stat(path).kind != OS_FILE)
             return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: there is no such file", path);
     }
-    TRY(load_file(d, 0, slice, why));
+    TRY(load_file(d, 0, 0, why));
     return check_size(&d->data, size, files->specs[0], why);
 }
 
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, long long slice, const int size[2],
-                        dataset **out, failure *why)
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], dataset **out,
+                        failure *why)
 {
     *out = calloc(1, sizeof **out);
     const fsc_status status =
-        *out ? load(*out, files, raw, slice, size, why) : FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
+        *out ? load(*out, files, raw, size, why) : FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
     if (status != FSC_OK) {
         dataset_close(*out);
         *out = NULL;
     }
     return status;
+}
+
+fsc_status dataset_choose_slice(dataset *d, long long slice, failure *why)
+{
+    TRY(check_slice(&d->data, slice, d->files->specs[0], why));
+    d->slice = (int)MAX(slice, 0);
+    return FSC_OK;
 }
 
 static size_t slice_cells(const dataset *d)
@@ -158,7 +165,8 @@ dataset_info dataset_describe(const dataset *d)
                           d->data.loss,
                           is_series,
                           is_series ? (int)d->files->count : d->data.slices,
-                          is_series ? d->file : d->slice};
+                          is_series ? d->file : d->slice,
+                          d->files->specs[d->file]};
 }
 
 source dataset_source(const dataset *d)

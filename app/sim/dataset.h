@@ -16,12 +16,14 @@ typedef struct {
     float_loss loss; /* in a dump */
     bool is_series;
     int places, place; /* the files of a series, and otherwise the slices */
+    const char *spec;  /* of the present file, in full */
 } dataset_info;
 
-/* `slice` may be UNSET, and `size` zero; if not, they must suit the file. It borrows the list, and
- * touches no device. */
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, long long slice, const int size[2],
-                        dataset **out, failure *why);
+/* `size` may be zero; if not, it must suit the file. It borrows the list, and touches no device. */
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], dataset **out,
+                        failure *why);
+fsc_status dataset_choose_slice(dataset *d, long long slice,
+                                failure *why); /* before the start; accepts UNSET */
 /* The device must outlive the dataset. With an empty `why`, a failure has been reported as a diagnostic. */
 fsc_status dataset_start(dataset *d, const device *on, failure *why);
 void dataset_close(dataset *d); /* accepts NULL */

@@ -116,17 +116,16 @@ fsc_status simulation_check_room(const simulation *s, const equation *e, failure
 static fsc_status warn_of_gaps(simulation *s)
 {
     equation_info *info = &s->equation->info;
-    const source whole = simulation_source(s);
+    source whole = simulation_source(s);
     for (int input = 0; input < info->input_count; input++) {
         sample_totals totals;
-        simulation_show(s, info->show_count + info->channel_count + input);
+        whole.quantity = info->show_count + info->channel_count + input;
         TRY(sampler_gather(&s->totals, &whole, NULL, &totals));
         if (totals.not_finite)
             equation_warn(info, s->equation->path, info->input_lines[input],
                           "the input '%s' is NaN or infinite in %llu cell%s", info->inputs[input],
                           totals.not_finite, totals.not_finite == 1 ? "" : "s");
     }
-    simulation_show(s, s->initial.shown);
     return FSC_OK;
 }
 

@@ -89,6 +89,8 @@ void simulation_set_parameter(simulation *s, int index, float value);
 /* The index of a parameter that can take that value. */
 fsc_status simulation_check_parameter(const simulation *s, const parameter_value *given, int *index,
                                       failure *why);
+fsc_status simulation_find_quantity(const simulation *s, const char *option, const char *name, int *out,
+                                    failure *why);
 void simulation_show(simulation *s, int quantity);
 void simulation_set_steps_per_frame(simulation *s, long long steps);
 

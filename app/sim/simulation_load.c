@@ -158,13 +158,14 @@ static fsc_status choose_parameters(simulation *s, const checkpoint *resumed, fa
     return FSC_OK;
 }
 
-static fsc_status choose_quantity(simulation *s, const char *name, failure *why)
+fsc_status simulation_find_quantity(const simulation *s, const char *option, const char *name, int *out,
+                                    failure *why)
 {
     const equation_info *info = &s->equation->info;
-    s->initial.shown = equation_find_quantity(info, name);
-    if (s->initial.shown >= 0)
+    *out = equation_find_quantity(info, name);
+    if (*out >= 0)
         return FSC_OK;
-    return FAIL(why, FSC_ERROR_ARGUMENT, "--show '%s': %s can show %s", name, s->equation->name,
+    return FAIL(why, FSC_ERROR_ARGUMENT, "--%s '%s': %s can show %s", option, name, s->equation->name,
                 equation_list_quantities(info, 0, equation_quantity_count(info)).text);
 }
 
@@ -196,7 +197,8 @@ static fsc_status load(simulation *s, failure *why)
     lay_out_for_equation(s);
     TRY(simulation_read_hints(s->equation, &suggested, why));
     TRY(choose_parameters(s, &s->resumed, why));
-    TRY(choose_quantity(s, *asked->show ? asked->show : suggested.show, why));
+    TRY(simulation_find_quantity(s, "show", *asked->show ? asked->show : suggested.show, &s->initial.shown,
+                                 why));
     if (asked->slice != UNSET && !*asked->init && asked->starts.count == 0)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--slice needs a 3D array, as the source or in --init");
     s->initial.clamp = (asked->boundary == UNSET ? suggested.boundary : asked->boundary) > 0;

@@ -18,7 +18,7 @@ number axes_value(const pane *p, int axis, double cell)
 {
     const look l = pane_look(p);
     const number start = l.extent[axis][0], end = l.extent[axis][1];
-    return l.counts_cells ? cell - 0.5 : start + (end - start) * cell / pane_stage(p)->field[axis];
+    return start == end ? cell - 0.5 : start + (end - start) * cell / pane_stage(p)->field[axis];
 }
 
 /* Along one axis, at a fixed place on the other. */
@@ -69,9 +69,7 @@ static void draw_edge(overlay *o, const pane *p, const edge *e)
                foot);
         const double tip[2] = {foot[0] + tick_length(o) * e->outward[0],
                                foot[1] + tick_length(o) * e->outward[1]};
-        /* Labels that count from a base each name it, since an axis has no head to put it at. */
-        TEXT_SET(text, "%s%s", ticks.base_label.text,
-                 ticks.base != 0 && strcmp(ticks.at[i].label.text, "0") == 0 ? "" : ticks.at[i].label.text);
+        ticks_label_whole(&ticks, i, text, sizeof text);
         if (foot[0] < 0 || foot[0] > o->width || foot[1] < 0 || foot[1] > o->height)
             continue;
         overlay_line(o, foot, tip, INK_DIM);

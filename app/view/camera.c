@@ -24,6 +24,8 @@ static double area_centre(const stage *s, int axis)
 
 static double pixels_per_cell(const camera *c, const stage *s, int axis)
 {
+    if (s->mode == FSC_VIEW_LINE)
+        return (axis == 0 ? c->zoom : 1) * area_side(s, axis) / s->field[axis];
     const double square = c->zoom * fmin(area_side(s, 0) / s->field[0], area_side(s, 1) / s->field[1]);
     /* A field that is all but a line is thickened until it shows. */
     const double least = s->margin[1] > 0 ? fmin(24, area_side(s, axis)) : 1;
@@ -109,10 +111,14 @@ static fsc_region visible_region(const camera *c, const stage *s)
 {
     double low[2], high[2];
     int first[2], count[2];
-    camera_flat_place(c, s, (double[]){0, 0}, low);
-    camera_flat_place(c, s, (double[]){s->picture[0], s->picture[1]}, high);
+    const bool is_line = s->mode == FSC_VIEW_LINE;
+    camera_flat_place(c, s, (double[]){is_line ? s->margin[0] : 0, 0}, low);
+    camera_flat_place(c, s, (double[]){s->picture[0] - (is_line ? s->margin[2] : 0), s->picture[1]}, high);
     for (int axis = 0; axis < 2; axis++) {
-        if (s->mode != FSC_VIEW_FLAT) {
+        if (is_line) { /* a curve runs on to the next cell, and is of all rows */
+            low[axis] = axis == 0 ? low[axis] - 1 : 0;
+            high[axis] = axis == 0 ? high[axis] + 1 : s->field[axis];
+        } else if (s->mode != FSC_VIEW_FLAT) {
             low[axis] = c->centre[axis] * s->field[axis] - REACH / units_per_cell(c, s);
             high[axis] = c->centre[axis] * s->field[axis] + REACH / units_per_cell(c, s);
         }
@@ -134,12 +140,12 @@ coverage camera_cover(const camera *c, const stage *s, int detail, size_t capaci
 {
     const fsc_region r = visible_region(c, s);
     double columns = r.width, rows = r.height;
-    if (s->mode == FSC_VIEW_FLAT) {
+    if (stage_is_flat(s)) {
         /* No vertex may be narrower than a pixel, or the spike in it could be skipped. */
         double rectangle[4];
         flat_rectangle(c, s, r, rectangle);
         columns = fmin(columns, rectangle[2] - rectangle[0]);
-        rows = fmin(rows, rectangle[3] - rectangle[1]);
+        rows = s->mode == FSC_VIEW_LINE ? 1 : fmin(rows, rectangle[3] - rectangle[1]);
     } else {
         const double spread = CLAMP(0.5 * fmax(columns, rows) * units_per_cell(c, s), 1, ZOOMED_DETAIL);
         const bool sparse = s->mode != FSC_VIEW_SURFACE && columns > 1 && rows > 1;
@@ -189,8 +195,8 @@ void camera_set_lighting(const camera *c, const stage *s, fsc_mesh *mesh)
     }
     const double vertices_a_pixel = mesh->columns / (mesh->width * units_per_cell(c, s)) * units_per_pixel(s);
     const bool reduced = mesh->columns < mesh->width || mesh->rows < mesh->height;
-    mesh->spread = s->mode != FSC_VIEW_FLAT && reduced ? (int)fmin(vertices_a_pixel + 0.5, 6) : 0;
-    mesh->relief = s->mode == FSC_VIEW_FLAT ? 0 : (float)(relief_units(c, s) / units_per_cell(c, s));
+    mesh->spread = !stage_is_flat(s) && reduced ? (int)fmin(vertices_a_pixel + 0.5, 6) : 0;
+    mesh->relief = stage_is_flat(s) ? 0 : (float)(relief_units(c, s) / units_per_cell(c, s));
 }
 
 void camera_project(const camera *c, const stage *s, fsc_region drawn, const double cell[2], double pixel[2])
@@ -200,8 +206,8 @@ void camera_project(const camera *c, const stage *s, fsc_region drawn, const dou
     mesh_transform(c, s, drawn, transform);
     glm_project((vec3){(float)(cell[0] - drawn.x - 0.5), (float)(cell[1] - drawn.y - 0.5), 0}, transform,
                 (vec4){0, 0, (float)s->picture[0], (float)s->picture[1]}, place);
-    pixel[0] = s->mode == FSC_VIEW_FLAT ? flat_pixel(c, s, 0, cell[0]) : place[0];
-    pixel[1] = s->mode == FSC_VIEW_FLAT ? flat_pixel(c, s, 1, cell[1]) : s->picture[1] - (double)place[1];
+    pixel[0] = stage_is_flat(s) ? flat_pixel(c, s, 0, cell[0]) : place[0];
+    pixel[1] = stage_is_flat(s) ? flat_pixel(c, s, 1, cell[1]) : s->picture[1] - (double)place[1];
 }
 
 void camera_orbit(camera *c, const stage *s, const double moved[2])
@@ -213,7 +219,9 @@ void camera_orbit(camera *c, const stage *s, const double moved[2])
 void camera_pan(camera *c, const stage *s, const double moved[2])
 {
     double cells[2] = {moved[0] / pixels_per_cell(c, s, 0), moved[1] / pixels_per_cell(c, s, 1)};
-    if (s->mode != FSC_VIEW_FLAT) {
+    if (s->mode == FSC_VIEW_LINE)
+        cells[1] = 0;
+    if (!stage_is_flat(s)) {
         const double scale = units_per_pixel(s) / units_per_cell(c, s);
         const double turn = glm_rad((float)c->azimuth), right = scale * moved[0];
         const double near = scale * moved[1] / fmax(sinf(glm_rad((float)c->elevation)), 0.3);

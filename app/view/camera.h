@@ -24,6 +24,11 @@ typedef struct {
     double relief;  /* the height of the colour range, as a fraction of the field's longer side */
 } stage;
 
+static inline bool stage_is_flat(const stage *s)
+{
+    return s->mode == FSC_VIEW_FLAT || s->mode == FSC_VIEW_LINE;
+}
+
 /* The visible cells, and the vertices that they are reduced to. */
 typedef struct {
     fsc_region region;
@@ -45,7 +50,7 @@ void camera_orbit(camera *c, const stage *s, const double moved[2]);
 void camera_pan(camera *c, const stage *s, const double moved[2]);
 void camera_zoom(camera *c, const stage *s, double factor, const double pixel[2]);
 
-/* Flat: the place in the field under a pixel, in cells. */
+/* Flat and line: the place in the field under a pixel, in cells. */
 void camera_flat_place(const camera *c, const stage *s, const double pixel[2], double place[2]);
 /* Otherwise: the part of a pixel's ray that is inside the mesh's box. False if there is none. */
 bool camera_ray(const camera *c, const stage *s, coverage drawn, const double pixel[2], fsc_ray *ray);

@@ -112,6 +112,11 @@ static lines wrap(overlay *o, const char *text, float width)
     return out;
 }
 
+static bool has_base(const pane_summary *s)
+{
+    return s->low < s->high && scale_ticks(s->scale, s->low, s->high, MOST_TICKS).base != 0;
+}
+
 /* Above and below the bar's own captions, as far as there is room. */
 static void draw_notes(overlay *o, strip s, const float area[4], const pane_summary *summary,
                        const lines *notes, const lines *label)
@@ -121,22 +126,46 @@ static void draw_notes(overlay *o, strip s, const float area[4], const pane_summ
         draw_whole(o, s.left, top, i == 0 && summary->not_positive ? INK_WARNING : INK_DIM, notes->text[i]);
         top += o->line;
     }
-    const bool has_base = summary->low < summary->high &&
-                          scale_ticks(summary->scale, summary->low, summary->high, MOST_TICKS).base != 0;
     for (int i = 0; i < label->count; i++)
-        draw_whole(o, s.left, s.top - ((has_base ? 2.5F : 1.7F) + (float)(label->count - i)) * o->line,
+        draw_whole(o, s.left,
+                   s.top - ((has_base(summary) ? 2.5F : 1.7F) + (float)(label->count - i)) * o->line,
                    INK_BRIGHT, label->text[i]);
+}
+
+/* With no room for ticks and captions: the range's two ends, and between them as many notes as fit. */
+static void draw_compact(overlay *o, strip s, const pane_summary *summary, const lines *notes,
+                         const uint8_t (*colours)[4])
+{
+    const float left = s.right + 0.7F * padding(o), last = s.top + s.height - o->line;
+    const number span = summary->scale.kind == FSC_LINEAR ? summary->high - summary->low : 0;
+    const bool known = summary->totals.any_finite || summary->low < summary->high;
+    float top = s.top + o->line;
+    draw_colours(o, s, colours);
+    draw_whole(o, left, s.top, INK_PLAIN, known ? ticks_spell_within(summary->high, span).text : "no data");
+    draw_whole(o, left, last, INK_PLAIN, known ? ticks_spell_within(summary->low, span).text : "");
+    char gaps[64];
+    TEXT_SET(gaps, "%llu NaN/inf", summary->totals.not_finite);
+    for (int i = summary->totals.not_finite ? -1 : 0; i < notes->count && top + o->line <= last + 1; i++) {
+        draw_whole(o, left, top, i < 0 ? INK_NOT_FINITE : INK_DIM, i < 0 ? gaps : notes->text[i]);
+        top += o->line;
+    }
 }
 
 void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summary, const look *l,
                      const uint8_t (*colours)[4])
 {
-    const float pad = padding(o), room = area[3] - area[1], captions = 2.5F * o->line;
+    const float pad = padding(o), room = area[3] - area[1];
+    const bool tight = room < 12 * o->line && !summary->totals.not_finite && !has_base(summary);
+    const float captions = (tight ? 1.5F : 2.5F) * o->line;
     const lines notes = notes_on(summary, l), label = wrap(o, l->label, (float)o->width - area[0] - pad - 2);
     const float more = (float)MAX(notes.count, label.count) * o->line;
     strip s = {.left = area[0] + pad, .height = roundf(fminf(room - 2 * (captions + more), 340 * o->scale))};
     s.top = roundf(area[1] + (room - s.height) / 2);
     s.right = s.left + roundf(1.2F * pad);
+    if (s.height < 2 * o->line && room >= (summary->totals.not_finite ? 3.0F : 2.0F) * o->line) {
+        draw_compact(o, (strip){s.left, area[1], s.right, floorf(room)}, summary, &notes, colours);
+        return;
+    }
     if (s.height >= 2 * o->line) {
         overlay_box(o, s.left - pad / 2, s.top - captions, fminf(area[0] + colour_bar_width(o), area[2]),
                     s.top + s.height + captions, FILL_BAR);

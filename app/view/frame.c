@@ -3,8 +3,12 @@
 
 #include "base/os.h"
 #include "io/output.h"
+#include "pane_hud.h"
 
 #include <stdlib.h>
+
+#define MOST_PANES_IN_FULL_TEXT 4
+#define ARROW_SPACING 26 /* pixels, at the text's usual size */
 
 static fsc_status renderer_failed(const viewer *v)
 {
@@ -28,25 +32,26 @@ fsc_status viewer_map_ahead(viewer *v)
 }
 
 /* The heart of a frame. */
-static fsc_status transfer(display *d, const pane *sampled, vertex_source *out)
+static fsc_status transfer(display *d, const pane_grid *sampled, vertex_source *out)
 {
-    const int count = pane_vertex_count(sampled);
-    TRY(display_map(d, (size_t)count));
-    const fsc_status written = pane_write(sampled, d->mapped, 0, count);
+    TRY(display_map(d, (size_t)pane_grid_vertex_count(sampled, sampled->count)));
+    const fsc_status written = pane_grid_write(sampled, d->mapped);
     TRY(display_unmap(d));
     TRY(written);
     out->buffer = d->buffer;
     return fsc_buffer_for_draw(d->device.io, d->buffer, &out->native);
 }
 
-static fsc_status write_vertices(viewer *v, const source *from)
+static fsc_status write_vertices(viewer *v, const frame_desc *frame)
 {
-    pointer_state *p = &v->pointer;
-    TRY(pane_sample(v->pane, from, p->inside ? p->pixel : NULL, &p->place));
     vertex_source *out = &v->vertices;
-    out->rows = pane_summarise(v->pane)->drawn.rows;
+    out->rows = 0;
+    TRY(pane_grid_sample(&v->grid, frame->source, frame->arrows, ARROW_SPACING * v->overlay.scale,
+                         v->pointer.inside ? v->pointer.pixel : NULL));
+    out->rows = pane_summarise(v->grid.panes[0])->drawn.rows;
+    v->first_pane_alone = v->hook != NULL;
     const fsc_status status =
-        v->hook ? v->hook(v->hook_user, v->pane, out) : transfer(v->display, v->pane, out);
+        v->hook ? v->hook(v->hook_user, v->grid.panes[0], out) : transfer(v->display, &v->grid, out);
     if (status != FSC_OK)
         out->rows = 0;
     return status;
@@ -54,16 +59,19 @@ static fsc_status write_vertices(viewer *v, const source *from)
 
 static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *layout, const scene *s)
 {
-    hud_draw_bars(layout, &(hud_content){.title = frame->title,
-                                         .subtitle = frame->subtitle,
-                                         .display = v->display,
-                                         .pane = v->pane,
-                                         .colours = (const uint8_t(*)[4])s->colormap.data,
-                                         .paused = v->pacer.paused,
-                                         .times = v->smoothed,
-                                         .frame_period = v->frame_period,
-                                         .pointer_pixel = v->pointer.pixel,
-                                         .pointer = v->pointer.place});
+    pane_hud_draw(layout, &v->grid, s);
+    dashboard_draw(v->dashboard, layout);
+    if (layout->bars)
+        hud_draw_bars(layout, &(hud_content){.title = frame->title,
+                                             .subtitle = frame->subtitle,
+                                             .display = v->display,
+                                             .grid = &v->grid,
+                                             .paused = v->pacer.paused,
+                                             .times = v->smoothed,
+                                             .frame_period = v->frame_period});
+    /* Without a source, there is no value to give. */
+    if (layout->bars && frame->source && layout->field_drawn && !layout->help && !layout->reproducible)
+        pane_hud_draw_cursor(layout, &v->grid, v->pointer.pixel);
     if (frame->decorate)
         frame->decorate(frame->user, layout);
     if (!frame->reproducible && v->hud && v->toast[0] && os_seconds() <= v->toast_until)
@@ -78,15 +86,25 @@ static fsc_status draw(viewer *v, const frame_desc *frame, const hud_layout *lay
 {
     const overlay *o = &v->overlay;
     renderer *r = v->display->renderer;
-    scene s;
-    if (!pane_scene(v->pane, v->vertices.rows, &s))
-        return out_of_memory(v, "the mesh");
+    const pane_grid *g = &v->grid;
+    scene s = {.width = v->size[0], .height = v->size[1], .light = o->light, .layer_count = g->count};
+    for (int i = 0; i < g->count; i++) {
+        const int rows =
+            v->vertices.rows > 0 && !v->first_pane_alone ? pane_summarise(g->panes[i])->drawn.rows : 0;
+        if (!pane_layer(g->panes[i], i == 0 ? v->vertices.rows : rows, &s.layers[i]))
+            return out_of_memory(v, "the mesh");
+        s.layers[i].tile = g->tiles[i];
+        s.layers[i].first = pane_grid_vertex_count(g, i);
+    }
     draw_overlay(v, frame, layout, &s);
+    if (o->incomplete)
+        return out_of_memory(v, "the overlay");
     s.vertices = v->vertices.native;
     s.atlas = (scene_data){o->atlas, (size_t)o->atlas_side, o->atlas_version};
     s.overlay = o->vertices;
     s.overlay_count = o->count;
     v->fetched = false;
+    v->drawn_at = os_seconds();
     return r->api->draw(r, &s) ? FSC_OK : renderer_failed(v);
 }
 
@@ -94,23 +112,21 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
 {
     const double start = os_seconds();
     v->out_of_date = false;
-    if (!overlay_begin(&v->overlay, v->size[0], v->size[1], v->scale)) {
+    if (!overlay_begin(&v->overlay, v->size[0], v->size[1],
+                       (v->grid.count > MOST_PANES_IN_FULL_TEXT ? 0.8F : 1) * v->scale)) {
         display_unmap(v->display);
         return out_of_memory(v, "the overlay");
     }
-    const look l = pane_look(v->pane);
-    v->overlay.light = l.light;
+    pane_grid_share_look(&v->grid, 0);
+    v->overlay.light = pane_look(v->grid.panes[0]).light;
     hud_layout layout = {.overlay = &v->overlay,
                          .bars = v->hud,
                          .help = v->help && !frame->reproducible,
-                         .reproducible = frame->reproducible,
-                         .axes = look_has_axes(&l)};
-    hud_set_margins(&layout);
-    pane_set_area(v->pane, v->size, layout.margin);
+                         .reproducible = frame->reproducible};
+    layout_arrange(&layout, &v->grid, frame->source, dashboard_is_visible(v->dashboard));
     if (!frame->vertices_only)
         memcpy(v->drawn_size, v->size, sizeof v->size);
-    v->pointer.place.on_field = false; /* without a source, there is no value to give */
-    const fsc_status written = frame->source ? write_vertices(v, frame->source) : FSC_OK;
+    const fsc_status written = frame->source ? write_vertices(v, frame) : FSC_OK;
     display_unmap(v->display); /* still mapped only if the frame failed before its vertices */
     /* On some drivers a kernel fault hangs the next draw, so that is left to callers who need one. */
     if (written == FSC_ERROR_LOST || frame->vertices_only)
@@ -127,8 +143,9 @@ fsc_status viewer_measure(viewer *v, const source *from)
 {
     v->vertices.rows = 0;
     v->out_of_date = true;
-    pane_set_area(v->pane, v->size, (int[4]){0});
-    return pane_sample(v->pane, from, NULL, &v->pointer.place);
+    pane_set_area(v->grid.panes[0], v->size, (int[4]){0});
+    pane_prepare(v->grid.panes[0], from);
+    return pane_sample(v->grid.panes[0], from, (field_place){0});
 }
 
 void viewer_picture_size(const viewer *v, int size[2])
@@ -177,13 +194,14 @@ fsc_status viewer_save(viewer *v, const char *path)
 fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out)
 {
     display *d = v->display;
+    const pane *first = v->grid.panes[0];
     if (v->vertices.buffer.id != d->buffer.id) /* a hook drew from a buffer of its own */
-        TRY(transfer(d, v->pane, &(vertex_source){0}));
-    const size_t count = (size_t)pane_vertex_count(v->pane);
+        TRY(transfer(d, &v->grid, &(vertex_source){0}));
+    const size_t count = (size_t)pane_vertex_count(first);
     TRY(fsc_buffer_read(d->device.io, d->buffer, out, count * sizeof *out));
     for (size_t i = 0; i < count; i++)
         out[i].value =
-            (float)scale_undo(pane_summarise(v->pane)->scale, pane_summarise(v->pane)->units, out[i].value);
+            (float)scale_undo(pane_summarise(first)->scale, pane_summarise(first)->units, out[i].value);
     return FSC_OK;
 }
 

@@ -1,45 +1,37 @@
 #include "hud.h"
 
-#include "axes.h"
-#include "colour_bar.h"
-
-float hud_padding(const overlay *o)
+static double block_side(const pane *p, int axis)
 {
-    return roundf(12 * o->scale);
+    const coverage *c = &pane_summarise(p)->drawn;
+    return axis ? (double)c->region.height / MAX(c->rows, 1) : (double)c->region.width / MAX(c->columns, 1);
 }
 
-float hud_second_line(const overlay *o)
-{
-    return roundf(36 * o->scale);
-}
-
-void hud_set_margins(hud_layout *layout)
-{
-    const overlay *o = layout->overlay;
-    const float pad = hud_padding(o);
-    float wanted[4] = {pad, hud_second_line(o) + o->line + 0.6F * pad, colour_bar_width(o),
-                       2 * o->line + pad};
-    if (layout->axes)
-        axes_add_margins(o, wanted);
-    for (int i = 0; i < 4; i++)
-        layout->margin[i] = layout->bars ? MIN((int)wanted[i], (i % 2 ? o->height : o->width) / 3) : 0;
-}
-
-static void draw_reduction(overlay *o, float left, float top, float right, const pane_summary *s)
+/* Of the pane with the largest blocks. */
+static void draw_reduction(overlay *o, float left, float top, float right, const pane_grid *g)
 {
     static const char *const words[] = {[FSC_AUTO] = "mean or rare extreme",
                                         [FSC_MEAN] = "mean",
                                         [FSC_MAX] = "maximum",
                                         [FSC_MIN] = "minimum"};
-    const coverage *c = &s->drawn;
-    char text[96];
-    if (c->columns == c->region.width && c->rows == c->region.height)
+    double block[2] = {0, 0};
+    bool differ = false;
+    for (int i = 0; i < g->count; i++) {
+        const double own[2] = {block_side(g->panes[i], 0), block_side(g->panes[i], 1)};
+        differ = differ || (i > 0 && own[0] * own[1] != block[0] * block[1]);
+        if (own[0] * own[1] > block[0] * block[1])
+            memcpy(block, own, sizeof block);
+    }
+    if (block[0] * block[1] <= 1)
         return;
-    const double block[2] = {(double)c->region.width / c->columns, (double)c->region.height / c->rows};
-    TEXT_SET(text, "%s of %.*f x %.*f cells", words[s->reduce], block[0] < 2 && block[0] > 1, block[0],
-             block[1] < 2 && block[1] > 1, block[1]);
+    const int reduce = pane_summarise(g->panes[0])->reduce;
+    const bool is_line = pane_stage(g->panes[0])->mode == FSC_VIEW_LINE;
+    char text[96];
+    TEXT_SET(text, "%s of %s%.*f x %.*f cells", is_line ? "mean and extremes" : words[reduce],
+             differ ? "up to " : "", block[0] < 2 && block[0] > 1, block[0], block[1] < 2 && block[1] > 1,
+             block[1]);
     left = fmaxf(left + 2 * o->advance, right - overlay_width(o, text));
-    overlay_text(o, FONT_BODY, left, top, right + 1, s->reduce >= FSC_MAX ? INK_WARNING : INK_DIM, text);
+    overlay_text(o, FONT_BODY, left, top, right + 1, reduce >= FSC_MAX && !is_line ? INK_WARNING : INK_DIM,
+                 text);
 }
 
 static void draw_top(const hud_layout *layout, const hud_content *content)
@@ -51,14 +43,15 @@ static void draw_top(const hud_layout *layout, const hud_content *content)
     if (content->paused && !layout->reproducible)
         x = overlay_text(o, FONT_BODY, x, top, right, INK_WARNING, "paused  ");
     x = overlay_text(o, FONT_BODY, x, top, right, INK_PLAIN, content->subtitle);
-    draw_reduction(o, x, top, right, pane_summarise(content->pane));
+    draw_reduction(o, x, top, right, content->grid);
 }
 
 static void draw_bottom(const hud_layout *layout, const hud_content *content)
 {
     overlay *o = layout->overlay;
     const float pad = hud_padding(o), right = (float)o->width - pad;
-    const float top = (float)o->height - fminf((float)layout->margin[3], floorf(2 * o->line + pad)) + pad / 2;
+    const float top =
+        (float)o->height - fminf((float)layout->margin[3], floorf(hud_bottom_height(o))) + pad / 2;
     const device *d = &content->display->device;
     const bool fastest = d->info.transfer == FSC_TRANSFER_ZERO_COPY;
     char text[600];
@@ -84,28 +77,13 @@ static void draw_bottom(const hud_layout *layout, const hud_content *content)
     overlay_text(o, FONT_BODY, hint, top + o->line, right + 1, INK_ACCENT, "H help");
 }
 
-static void draw_label(overlay *o, float x, float y, uint32_t colour, const char *text)
+void hud_draw_label(overlay *o, float x, float y, uint32_t colour, const char *text)
 {
     const float width = overlay_width(o, text) + 2 * o->advance, height = roundf(1.4F * o->line);
     x = fmaxf(fminf(x, (float)o->width - width), 0);
     y = fmaxf(fminf(y, (float)o->height - height), 0);
     overlay_box(o, x, y, x + width, y + height, FILL_PANEL);
     overlay_text(o, FONT_BODY, x + o->advance, y + 0.2F * o->line, (float)o->width, colour, text);
-}
-
-static void draw_pointer(overlay *o, const hud_content *content)
-{
-    const double *pixel = content->pointer_pixel, *cell = content->pointer.cell;
-    char text[160];
-    const sample_totals *totals = &pane_summarise(content->pane)->totals;
-    TEXT_SET(text, "%s  at row %d, column %d", element_format(totals->type, totals->probe).text, (int)cell[1],
-             (int)cell[0]);
-    const look l = pane_look(content->pane);
-    if (look_has_axes(&l) && !l.counts_cells)
-        TEXT_ADD(text, "; x %.6Lg, y %.6Lg", axes_value(content->pane, 0, floor(cell[0]) + 0.5),
-                 axes_value(content->pane, 1, floor(cell[1]) + 0.5));
-    draw_label(o, (float)pixel[0] + hud_padding(o), (float)pixel[1] + 1.5F * hud_padding(o), INK_BRIGHT,
-               text);
 }
 
 static const help_line own_help[] = {{"Space", "pause"},
@@ -119,6 +97,10 @@ static const help_line own_help[] = {{"Space", "pause"},
                                      {"P", "range by percentiles, or not"},
                                      {"L", "linear, log or symlog scale"},
                                      {"M", "blocks as auto, mean, max or min"},
+                                     {"X", "profile of a row, a column, or off"},
+                                     {"T, G", "sliders; plots"},
+                                     {"Up Down", "choose a parameter"},
+                                     {"Left Right", "change it; Enter types a value"},
                                      {"O", "overlay on or off"},
                                      {"S", "save a screenshot"},
                                      {"H", "this help"},
@@ -156,45 +138,22 @@ void hud_draw_help(overlay *o, const help_line *more)
                      "A taller window shows the rest.");
 }
 
-/* Beside a flat picture that leaves room, and otherwise in the margin. */
-static float bar_left(const hud_layout *layout, const pane *p)
-{
-    const stage *s = pane_stage(p);
-    double corner[2] = {INFINITY, 0};
-    if (s->mode == FSC_VIEW_FLAT && pane_vertex_count(p) > 0)
-        pane_project(p, (double[]){s->field[0], 0}, corner);
-    return (float)fmin(corner[0] + hud_padding(layout->overlay), layout->overlay->width - layout->margin[2]);
-}
-
 void hud_draw_bars(const hud_layout *layout, const hud_content *content)
 {
-    if (!layout->bars)
-        return;
-    overlay *o = layout->overlay;
-    const look l = pane_look(content->pane);
-    const float beside[4] = {bar_left(layout, content->pane), (float)layout->margin[1], (float)o->width,
-                             (float)(o->height - layout->margin[3])};
-    colour_bar_draw(o, beside, pane_summarise(content->pane), &l, content->colours);
-    overlay_box(o, 0, 0, (float)o->width, beside[1], FILL_BAR);
-    overlay_box(o, 0, beside[3], (float)o->width, (float)o->height, FILL_BAR);
-    if (layout->axes)
-        axes_draw(o, content->pane);
     draw_top(layout, content);
     draw_bottom(layout, content);
-    if (content->pointer.on_field && !layout->help && !layout->reproducible)
-        draw_pointer(o, content);
 }
 
 void hud_draw_toast(const hud_layout *layout, const char *text)
 {
     overlay *o = layout->overlay;
-    draw_label(o, ((float)o->width - overlay_width(o, text)) / 2, (float)layout->margin[1] + hud_padding(o),
-               INK_ACCENT, text);
+    hud_draw_label(o, ((float)o->width - overlay_width(o, text)) / 2,
+                   (float)layout->margin[1] + hud_padding(o), INK_ACCENT, text);
 }
 
 void hud_draw_warning(const hud_layout *layout, const char *text)
 {
     overlay *o = layout->overlay;
-    draw_label(o, ((float)o->width - overlay_width(o, text)) / 2,
-               (float)(o->height - layout->margin[3]) - 2 * o->line, INK_WARNING, text);
+    hud_draw_label(o, ((float)o->width - overlay_width(o, text)) / 2,
+                   (float)(o->height - layout->margin[3]) - 2 * o->line, INK_WARNING, text);
 }

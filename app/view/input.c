@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 #define TOAST_SECONDS 3
-#define BRUSH_SHARE 0.03 /* its radius, over the longer side of what is visible */
+#define DASHBOARD_SECONDS 0.25 /* that a change to it waits for a frame that would come anyway */
+#define BRUSH_SHARE 0.03       /* its radius, over the longer side of what is visible */
 
 void viewer_invalidate(viewer *v)
 {
@@ -30,7 +31,8 @@ bool viewer_needs_draw(viewer *v)
         v->toast[0] = '\0';
         v->out_of_date = true;
     }
-    return v->out_of_date;
+    return v->out_of_date ||
+           (os_seconds() > v->drawn_at + DASHBOARD_SECONDS && dashboard_has_changed(v->dashboard));
 }
 
 void viewer_set_paused(viewer *v, bool paused)
@@ -44,14 +46,28 @@ void viewer_set_remote(viewer *v)
     v->remote = true;
 }
 
-static void change_look(viewer *v, int key)
+int viewer_pointed_pane(const viewer *v)
 {
-    look l = pane_look(v->pane);
-    const pane_summary *last = pane_summarise(v->pane);
+    return v->pointer.inside ? pane_grid_find(&v->grid, v->pointer.pixel) : -1;
+}
+
+/* The line view is among them only for a source that is a line. */
+static fsc_view_mode next_mode(const pane *p)
+{
+    const int *size = pane_stage(p)->field;
+    const fsc_view_mode now = pane_look(p).mode,
+                        last = MIN(size[0], size[1]) == 1 ? FSC_VIEW_LINE : FSC_VIEW_POINTS;
+    return now < last ? now + 1 : FSC_VIEW_SURFACE;
+}
+
+static void change_look(viewer *v, pane *p, int key)
+{
+    look l = pane_look(p);
+    const pane_summary *last = pane_summarise(p);
     const bool was_held = l.low < l.high;
     switch (key) {
     case 'v':
-        l.mode = (l.mode + 1) % COUNT(view_mode_names);
+        l.mode = next_mode(p);
         viewer_toast(v, "view: %s", view_mode_names[l.mode]);
         break;
     case 'c':
@@ -78,6 +94,11 @@ static void change_look(viewer *v, int key)
         l.scale.kind = (l.scale.kind + 1) % (int)COUNT(scale_names);
         viewer_toast(v, "scale: %s", scale_names[l.scale.kind]);
         break;
+    case 'x':
+        l.profile = (l.profile + 1) % COUNT(profile_names);
+        l.profile_at = -1;
+        viewer_toast(v, "profile: %s", profile_names[l.profile]);
+        break;
     case 'z':
     case KEY_HOME:
         l.camera = CAMERA_HOME;
@@ -85,13 +106,21 @@ static void change_look(viewer *v, int key)
     default:
         break;
     }
-    pane_set_look(v->pane, &l);
+    pane_set_look(p, &l);
+}
+
+/* Colours and scales are each pane's own, and change for the one that is pointed at, if any. */
+static void change_looks(viewer *v, int key)
+{
+    const int pointed = key == 'c' || key == 'a' || key == 'p' || key == 'l' ? viewer_pointed_pane(v) : -1;
+    for (int i = v->grid.count - 1; i >= 0; i--)
+        if (pointed < 0 || i == pointed)
+            change_look(v, v->grid.panes[i], key);
+    pane_grid_share_look(&v->grid, 0);
 }
 
 static void press_key(viewer *v, int key)
 {
-    if (v->on_key && v->on_key(v->key_user, key))
-        return;
     switch (key) {
     case KEY_ESCAPE:
         v->help = v->help && !v->remote;
@@ -118,7 +147,7 @@ static void press_key(viewer *v, int key)
         v->wants_screenshot = true;
         break;
     default:
-        change_look(v, key);
+        change_looks(v, key);
         break;
     }
 }
@@ -129,14 +158,29 @@ static void move_pointer(viewer *v, const double to[2])
     const double moved[2] = {to[0] - p->pixel[0], to[1] - p->pixel[1]};
     memcpy(p->pixel, to, sizeof p->pixel);
     p->inside = to[0] >= 0 && to[1] >= 0 && to[0] < v->size[0] && to[1] < v->size[1];
-    if (p->held != BUTTON_NONE && !p->painting)
-        pane_drag(v->pane, moved, p->held == BUTTON_LEFT);
+    if (p->held == BUTTON_NONE || p->painting)
+        return;
+    pane_drag(v->grid.panes[MAX(p->pane, 0)], moved, p->held == BUTTON_LEFT);
+    pane_grid_share_look(&v->grid, MAX(p->pane, 0));
+}
+
+static void zoom(viewer *v, double turns)
+{
+    const int index = v->grid.count == 1 ? 0 : pane_grid_find(&v->grid, v->pointer.pixel);
+    double in_tile[2];
+    if (index < 0)
+        return;
+    pane_grid_localise(&v->grid, index, v->pointer.pixel, in_tile);
+    pane_zoom(v->grid.panes[index], pow(1.25, turns), in_tile);
+    pane_grid_share_look(&v->grid, index);
 }
 
 static void hold_button(viewer *v, pointer_button button, bool shift)
 {
     pointer_state *p = &v->pointer;
     p->held = button;
+    if (button != BUTTON_NONE)
+        p->pane = pane_grid_find(&v->grid, p->pixel);
     p->painting = v->can_paint && button == BUTTON_LEFT && (v->brush || shift);
     p->began_painting |= p->painting;
     if (p->painting)
@@ -152,9 +196,26 @@ static void resize(viewer *v, const int size[2], float scale)
     v->scale = scale > 0 ? scale : fmaxf(fminf(height / 864, width / 1536), width < 800 ? 0.8F : 1);
 }
 
+/* While a value is typed, keys are the dashboard's alone. Otherwise the viewer's owner hears them first. */
+static bool is_taken(viewer *v, const input_event *event)
+{
+    failure complaint;
+    if (event->kind == INPUT_KEY && !dashboard_is_typing(v->dashboard) && v->on_key &&
+        v->on_key(v->key_user, event->key))
+        return true;
+    if (!dashboard_handle(v->dashboard, event, v->pointer.pixel, &complaint))
+        return false;
+    if (complaint.text[0])
+        viewer_toast(v, "%s", complaint.text);
+    v->hud = v->hud || dashboard_is_typing(v->dashboard);
+    return true;
+}
+
 void viewer_handle(viewer *v, const input_event *event)
 {
     v->out_of_date = true; /* any event may change the picture */
+    if (is_taken(v, event))
+        return;
     switch (event->kind) {
     case INPUT_KEY:
         press_key(v, event->key);
@@ -167,7 +228,7 @@ void viewer_handle(viewer *v, const input_event *event)
         hold_button(v, event->kind == INPUT_PRESS ? event->button : BUTTON_NONE, event->shift);
         break;
     case INPUT_SCROLL:
-        pane_zoom(v->pane, pow(1.25, event->turns), v->pointer.pixel);
+        zoom(v, event->turns);
         break;
     case INPUT_LEAVE:
         v->pointer.inside = false;
@@ -192,24 +253,33 @@ void viewer_allow_painting(viewer *v, bool allowed)
     v->can_paint = allowed;
 }
 
+static bool locate_brush(const viewer *v, const double pixel[2], field_place *out)
+{
+    double in_tile[2];
+    pane_grid_localise(&v->grid, v->pointer.pane, pixel, in_tile);
+    return pane_locate(v->grid.panes[v->pointer.pane], in_tile, out) == FSC_OK && out->on_field;
+}
+
 bool viewer_take_stroke(viewer *v, brush_stroke *out)
 {
     pointer_state *p = &v->pointer;
-    const bool wanted =
-        (p->painting || p->began_painting) && v->can_paint && p->inside && pane_vertex_count(v->pane) > 0;
+    const pane *under = p->pane >= 0 && p->pane == viewer_pointed_pane(v) ? v->grid.panes[p->pane] : NULL;
+    const bool wanted = (p->painting || p->began_painting) && v->can_paint && under &&
+                        pane_vertex_count(under) > 0 && pane_stage(under)->mode != FSC_VIEW_LINE;
     field_place place;
     /* The pointer may have come a long way since the press, where frames are slow. */
     if (wanted && p->began_painting) {
-        p->continues = pane_locate(v->pane, p->pressed_at, &place) == FSC_OK && place.on_field;
+        p->continues = locate_brush(v, p->pressed_at, &place);
         if (p->continues)
             memcpy(p->stroke_end, place.cell, sizeof p->stroke_end);
     }
     p->began_painting = false;
-    if (!wanted || pane_locate(v->pane, p->pixel, &place) != FSC_OK || !place.on_field) {
+    if (!wanted || !locate_brush(v, p->pixel, &place)) {
         p->continues = false;
         return false;
     }
-    const pane_summary *last = pane_summarise(v->pane);
+    const pane_summary *last = pane_summarise(under);
+    out->pane = p->pane;
     memcpy(out->from, p->continues ? p->stroke_end : place.cell, sizeof out->from);
     memcpy(out->to, place.cell, sizeof out->to);
     out->radius = fmax(BRUSH_SHARE * MAX(last->drawn.region.width, last->drawn.region.height), 0.8);

@@ -2,9 +2,10 @@
 
 #include "colormap.h"
 
-const char *const view_mode_names[4] = {"surface", "flat", "wire", "points"};
+const char *const view_mode_names[5] = {"surface", "flat", "wire", "points", "line"};
 const char *const reduce_names[4] = {"auto", "mean", "max", "min"};
 const char *const scale_names[3] = {"linear", "log", "symlog"};
+const char *const profile_names[3] = {"off", "row", "column"};
 
 const char *look_read_mode(reading *r, look_choices *out)
 {
@@ -61,12 +62,12 @@ const char *look_read_extent(reading *r, look_choices *out)
     double ends[4] = {0};
     const char *comma = strchr(r->text, ',');
     char across[128];
-    TEXT_SET(across, "%.*s", comma ? (int)(comma - r->text) : 0, r->text);
+    TEXT_SET(across, "%.*s", (int)strcspn(r->text, ","), r->text);
     const bool cells = strcmp(r->text, "cells") == 0;
     if (!cells && strcmp(r->text, "none") != 0 &&
-        !(comma && parse_numbers(across, ":", 2, ends) && parse_numbers(comma + 1, ":", 2, ends + 2) &&
-          ends[0] != ends[1] && ends[2] != ends[3]))
-        return "X0:X1,Y0:Y1 with ends that differ, such as -180:180,90:-90; cells; or none";
+        !(parse_numbers(across, ":", 2, ends) && ends[0] != ends[1] &&
+          (!comma || (parse_numbers(comma + 1, ":", 2, ends + 2) && ends[2] != ends[3]))))
+        return "X0:X1,Y0:Y1 with ends that differ, such as -180:180,90:-90; X0:X1 alone; cells; or none";
     memcpy(out->look.extent, ends, sizeof ends);
     out->look.counts_cells = cells;
     return NULL;
@@ -86,6 +87,30 @@ const char *look_read_theme(reading *r, look_choices *out)
     const char *expected = READ_ONE_OF(r, &light, "dark", "light");
     out->look.light = light;
     return expected;
+}
+
+const char *look_read_arrow_scale(reading *r, look_choices *out)
+{
+    double *scale = &out->look.arrow_scale;
+    *scale = 0;
+    return strcmp(r->text, "auto") == 0 || (parse_number(r->text, scale) && *scale > 0)
+               ? NULL
+               : "a positive number, or auto";
+}
+
+const char *look_read_profile(reading *r, look_choices *out)
+{
+    const char *colon = strchr(r->text, ':');
+    char name[16];
+    double at = -1;
+    int kind = PROFILE_OFF;
+    TEXT_SET(name, "%.*s", (int)strcspn(r->text, ":"), r->text);
+    if (read_choice(&(reading){name}, profile_names, COUNT(profile_names), &kind) ||
+        (colon && !(kind && parse_number(colon + 1, &at) && is_whole_within(at, 0, FIELD_MAX_SIDE))))
+        return "row, column, row:N or column:N, counted from 0; or off";
+    out->look.profile = (profile_kind)kind;
+    out->look.profile_at = (int)at;
+    return NULL;
 }
 
 const char *look_read_reduce(reading *r, look_choices *out)
@@ -118,11 +143,12 @@ look_reader look_find_reader(const char *name)
     static const struct {
         const char *name;
         look_reader read;
-    } readers[] = {{"view", look_read_mode},     {"colormap", look_read_colormap},
-                   {"range", look_read_range},   {"scale", look_read_scale},
-                   {"reduce", look_read_reduce}, {"relief", look_read_relief},
-                   {"camera", look_read_camera}, {"extent", look_read_extent},
-                   {"label", look_read_label},   {"theme", look_read_theme}};
+    } readers[] = {{"view", look_read_mode},       {"colormap", look_read_colormap},
+                   {"range", look_read_range},     {"scale", look_read_scale},
+                   {"reduce", look_read_reduce},   {"relief", look_read_relief},
+                   {"camera", look_read_camera},   {"extent", look_read_extent},
+                   {"label", look_read_label},     {"theme", look_read_theme},
+                   {"profile", look_read_profile}, {"arrow-scale", look_read_arrow_scale}};
     for (size_t i = 0; i < COUNT(readers); i++)
         if (strcmp(readers[i].name, name) == 0)
             return readers[i].read;
@@ -139,6 +165,19 @@ void look_forget_values(look *l)
     l->low = l->high = 0;
     l->scale = (colour_scale){FSC_LINEAR};
     l->label[0] = '\0';
+}
+
+void look_share(look *l, const look *from)
+{
+    l->mode = from->mode;
+    l->reduce = from->reduce;
+    l->relief = from->relief;
+    l->camera = from->camera;
+    memcpy(l->extent, from->extent, sizeof l->extent);
+    l->counts_cells = from->counts_cells;
+    l->light = from->light;
+    l->profile = from->profile;
+    l->arrow_scale = from->arrow_scale;
 }
 
 look look_combine(const look_choices *asked, const look_choices *suggested)

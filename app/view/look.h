@@ -8,9 +8,12 @@
 
 #define DEFAULT_RELIEF 0.14
 
-extern const char *const view_mode_names[4];
+extern const char *const view_mode_names[5];
 extern const char *const reduce_names[4];
 extern const char *const scale_names[3];
+extern const char *const profile_names[3];
+
+typedef enum { PROFILE_OFF, PROFILE_ROW, PROFILE_COLUMN } profile_kind;
 
 typedef struct {
     fsc_view_mode mode;
@@ -25,9 +28,12 @@ typedef struct {
     bool counts_cells;   /* the axes do, instead */
     bool light;
     char label[64];
+    double arrow_scale; /* the value of the longest arrow; 0 to go by those in sight */
+    profile_kind profile;
+    int profile_at; /* its row or column; negative for the middle one */
 } look;
 
-#define DEFAULT_LOOK ((look){.relief = DEFAULT_RELIEF, .camera = CAMERA_HOME})
+#define DEFAULT_LOOK ((look){.relief = DEFAULT_RELIEF, .camera = CAMERA_HOME, .profile_at = -1})
 
 /* A look of which only some parts were asked for; a field file may suggest the others. */
 typedef struct {
@@ -46,15 +52,21 @@ const char *look_read_scale(reading *r, look_choices *out);
 const char *look_read_extent(reading *r, look_choices *out);
 const char *look_read_label(reading *r, look_choices *out);
 const char *look_read_theme(reading *r, look_choices *out);
+const char *look_read_arrow_scale(reading *r, look_choices *out);
+const char *look_read_profile(reading *r, look_choices *out);
 
 /* The one of those that an option of that name has; NULL if there is none. */
 typedef const char *(*look_reader)(reading *r, look_choices *out);
 look_reader look_find_reader(const char *name);
-#define LOOK_SETTINGS "view, colormap, range, scale, reduce, relief, camera, extent, label, theme"
+#define LOOK_SETTINGS                                                                                        \
+    "view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile, arrow-scale"
 
 bool look_has_axes(const look *l);
 /* Frees the colours, for another quantity. */
 void look_forget_values(look *l);
+/* Takes over what the panes of one picture have in common: all but colours, scale, label and a profile's
+ * place. */
+void look_share(look *l, const look *from);
 
 look look_combine(const look_choices *asked, const look_choices *suggested);
 

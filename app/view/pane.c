@@ -7,11 +7,14 @@
 
 struct pane {
     look look;
+    char title[PANE_TITLE_SIZE];
     int detail;
     sampler sampler;
     stage stage;
     pane_summary last;
     fsc_mesh mesh;
+    curve curve;
+    arrow_grid arrows;
     mesh_indices indices;
     int loaded_colormap;
     uint8_t colours[COLORMAP_ENTRIES][4];
@@ -22,7 +25,7 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
     *out = NULL;
     pane *p = malloc(sizeof *p);
     if (!p)
-        return FSC_ERROR_MEMORY;
+        return REPORT(d->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for a pane");
     *p = (pane){
         .look = settings->look, .detail = settings->detail, .last.units = PLAIN_UNITS, .loaded_colormap = -1};
     const fsc_status status = sampler_open(&p->sampler, d, settings->capacity);
@@ -39,6 +42,8 @@ void pane_close(pane *p)
         return;
     sampler_close(&p->sampler);
     free(p->indices.values);
+    free(p->curve.points);
+    free(p->arrows.bins);
     free(p);
 }
 
@@ -52,6 +57,16 @@ void pane_set_look(pane *p, const look *l)
     p->look = *l;
 }
 
+const char *pane_title(const pane *p)
+{
+    return p->title;
+}
+
+void pane_set_title(pane *p, const char *title)
+{
+    TEXT_SET(p->title, "%s", title);
+}
+
 void pane_set_area(pane *p, const int picture[2], const int margin[4])
 {
     memcpy(p->stage.picture, picture, sizeof p->stage.picture);
@@ -63,7 +78,7 @@ void pane_drag(pane *p, const double moved[2], bool may_orbit)
 {
     if (p->stage.field[0] == 0)
         return;
-    if (may_orbit && p->stage.mode != FSC_VIEW_FLAT)
+    if (may_orbit && !stage_is_flat(&p->stage))
         camera_orbit(&p->look.camera, &p->stage, moved);
     else
         camera_pan(&p->look.camera, &p->stage, moved);
@@ -79,8 +94,10 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out)
 {
     double *cell = out->cell;
     out->on_field = false;
-    if (p->stage.mode == FSC_VIEW_FLAT) {
+    if (stage_is_flat(&p->stage)) {
         camera_flat_place(&p->look.camera, &p->stage, pixel, cell);
+        if (p->stage.mode == FSC_VIEW_LINE) /* several rows have no one value there */
+            cell[1] = p->stage.field[1] == 1 ? 0.5 : -1;
     } else {
         const fsc_region region = p->last.drawn.region;
         fsc_ray ray;
@@ -144,34 +161,70 @@ static fsc_status find_range(pane *p, const source *from)
     return FSC_OK;
 }
 
+/* Along the visible part of one row or column. */
+static fsc_status gather_profile(pane *p, const source *from, sample_request request)
+{
+    const bool of_column = p->look.profile == PROFILE_COLUMN;
+    const int lines = of_column ? from->width : from->height,
+              most = (int)MIN((size_t)p->stage.picture[0], p->sampler.capacity);
+    const int at = p->last.profile_at =
+        p->look.profile_at < 0 ? lines / 2 : MIN(p->look.profile_at, lines - 1);
+    const fsc_region r = request.region;
+    sample_totals unused;
+    request =
+        of_column
+            ? (sample_request){{at, r.y, 1, r.height}, 1, MIN(r.height, most), request.units, NULL, true}
+            : (sample_request){{r.x, at, r.width, 1}, MIN(r.width, most), 1, request.units, NULL, true};
+    TRY(sampler_gather(&p->sampler, from, &request, &unused));
+    return curve_read(&p->curve, &p->sampler, &request, of_column);
+}
+
+/* The profile comes first, since the picture's bins must stay. */
+static fsc_status gather_all(pane *p, const source *from, const sample_request *request)
+{
+    const bool is_line = p->stage.mode == FSC_VIEW_LINE;
+    p->curve.count = 0;
+    if (p->look.profile != PROFILE_OFF && !is_line)
+        TRY(gather_profile(p, from, *request));
+    TRY(sampler_gather(&p->sampler, from, request, &p->last.totals));
+    return is_line ? curve_read(&p->curve, &p->sampler, request, p->last.upright) : FSC_OK;
+}
+
 /* The units follow from the range, and that from the gather, so a change of them takes a second one. */
 static fsc_status gather(pane *p, const source *from, coverage cover, const int *probe)
 {
     pane_summary *s = &p->last;
-    sample_request request = {cover.region, cover.columns, cover.rows, s->units, probe};
-    TRY(sampler_gather(&p->sampler, from, &request, &s->totals));
+    const fsc_region r = cover.region;
+    sample_request request = s->upright
+                                 ? (sample_request){{0, r.x, 1, r.width}, 1, cover.columns, s->units, probe}
+                                 : (sample_request){r, cover.columns, cover.rows, s->units, probe};
+    TRY(gather_all(p, from, &request));
     TRY(find_range(p, from));
     s->units = scale_units(s->scale, s->low, s->high);
     if (s->units.origin != request.units.origin || s->units.scale != request.units.scale) {
         request.units = s->units;
-        TRY(sampler_gather(&p->sampler, from, &request, &s->totals));
+        TRY(gather_all(p, from, &request));
     }
     return s->scale.kind == FSC_LINEAR
                ? FSC_OK
                : sampler_warp(&p->sampler, scale_warp(s->scale, s->units), cover.columns * cover.rows);
 }
 
-fsc_status pane_sample(pane *p, const source *from, const double *pixel, field_place *under_pixel)
+void pane_prepare(pane *p, const source *from)
 {
+    const bool upright = p->last.upright = p->look.mode == FSC_VIEW_LINE && from->width == 1;
     p->stage.mode = p->look.mode;
-    p->stage.field[0] = from->width;
-    p->stage.field[1] = from->height;
-    if (pixel)
-        TRY(pane_locate(p, pixel, under_pixel));
-    const bool probing = pixel && under_pixel->on_field;
-    const int probe[2] = {probing ? (int)under_pixel->cell[0] : -1, probing ? (int)under_pixel->cell[1] : -1};
+    p->stage.field[upright] = from->width;
+    p->stage.field[!upright] = from->height;
+}
+
+fsc_status pane_sample(pane *p, const source *from, field_place probe)
+{
+    const bool upright = p->last.upright;
+    const int cell[2] = {probe.on_field ? (int)probe.cell[upright] : -1,
+                         probe.on_field ? (int)probe.cell[!upright] : -1};
     const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
-    TRY(gather(p, from, cover, probing ? probe : NULL));
+    TRY(gather(p, from, cover, probe.on_field ? cell : NULL));
     p->last.reduce = p->look.reduce;
     p->last.drawn = cover;
     p->mesh = (fsc_mesh){.columns = cover.columns,
@@ -190,6 +243,22 @@ const pane_summary *pane_summarise(const pane *p)
     return &p->last;
 }
 
+fsc_status pane_sample_arrows(pane *p, const source parts[2], double spacing)
+{
+    const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
+    return arrows_sample(&p->arrows, &p->sampler, parts, &p->look, &p->stage, cover.region, spacing);
+}
+
+const arrow_grid *pane_arrows(const pane *p)
+{
+    return &p->arrows;
+}
+
+const curve *pane_curve(const pane *p)
+{
+    return &p->curve;
+}
+
 int pane_vertex_count(const pane *p)
 {
     return p->mesh.count;
@@ -206,7 +275,7 @@ fsc_status pane_write(const pane *p, void *vertices, int first, int count)
 
 static scene_shape shape_of(fsc_view_mode mode, int columns, int rows)
 {
-    if (rows == 0)
+    if (rows == 0 || mode == FSC_VIEW_LINE) /* which the overlay draws */
         return SHAPE_NONE;
     if (mode == FSC_VIEW_FLAT)
         return SHAPE_FLAT;
@@ -215,23 +284,20 @@ static scene_shape shape_of(fsc_view_mode mode, int columns, int rows)
     return mode == FSC_VIEW_WIRE || columns == 1 || rows == 1 ? SHAPE_LINES : SHAPE_STRIP;
 }
 
-bool pane_scene(pane *p, int rows, scene *out)
+bool pane_layer(pane *p, int rows, scene_layer *out)
 {
     if (p->loaded_colormap != p->look.colormap)
         colormap_load(p->look.colormap, p->colours);
     p->loaded_colormap = p->look.colormap;
     coverage shown = p->last.drawn;
     const int *picture = p->stage.picture;
-    *out = (scene){.width = picture[0],
-                   .height = picture[1],
-                   .light = p->look.light,
-                   .shape = shape_of(p->stage.mode, shown.columns, rows),
-                   .columns = shown.columns,
-                   .rows = rows,
-                   .cells = {shown.region.width, shown.region.height},
-                   .constants = {.range = {p->mesh.range.offset, p->mesh.range.scale},
-                                 .grid = {0, 0, (float)picture[0], (float)picture[1]}},
-                   .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};
+    *out = (scene_layer){.shape = shape_of(p->stage.mode, shown.columns, rows),
+                         .columns = shown.columns,
+                         .rows = rows,
+                         .cells = {shown.region.width, shown.region.height},
+                         .constants = {.range = {p->mesh.range.offset, p->mesh.range.scale},
+                                       .grid = {0, 0, (float)picture[0], (float)picture[1]}},
+                         .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};
     if (out->shape != SHAPE_NONE) {
         /* Rows that are not drawn leave a gap; the rest stay where they belong. */
         shown.region.height = fsc_bin_start(rows, shown.region.height, shown.rows);

@@ -3,7 +3,10 @@
 #ifndef FSC_PANE_H
 #define FSC_PANE_H
 
-#include "look.h"
+#include "arrows.h"
+#include "curve.h"
+
+#define PANE_TITLE_SIZE 128
 
 typedef struct pane pane;
 
@@ -24,6 +27,8 @@ typedef struct {
     unsigned long long not_positive; /* values, on a log scale */
     bool by_percentiles;
     bool centred; /* on zero, for a diverging colour map */
+    bool upright; /* a single column, laid on its side for the line view */
+    int profile_at;
 } pane_summary;
 
 /* A place in the source, in cells. */
@@ -38,7 +43,9 @@ void pane_close(pane *p); /* accepts NULL */
 
 look pane_look(const pane *p);
 void pane_set_look(pane *p, const look *l);
-/* The picture's size, and the pixels at its left, top, right and bottom that the pane leaves free. */
+const char *pane_title(const pane *p);
+void pane_set_title(pane *p, const char *title);
+/* Its tile's size, and the pixels at its left, top, right and bottom that the pane leaves free. */
 void pane_set_area(pane *p, const int picture[2], const int margin[4]);
 
 /* Movements are in pixels. Before the first sample, these do nothing. */
@@ -51,16 +58,24 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out);
 void pane_project(const pane *p, const double cell[2], double pixel[2]);
 const stage *pane_stage(const pane *p); /* of the last sample */
 
-/* Reduces what is visible, and waits, so the source may change afterwards. With a `pixel`, the value there is
- * in the totals, and its place in `under_pixel`. */
-fsc_status pane_sample(pane *p, const source *from, const double *pixel, field_place *under_pixel);
+/* Takes on the look's view and the source's size. It comes before a sample, and before locating its probe. */
+void pane_prepare(pane *p, const source *from);
+/* Reduces what is visible, and waits, so the source may change afterwards. The value at `probe` goes into the
+ * totals. */
+fsc_status pane_sample(pane *p, const source *from, field_place probe);
+/* Between those two. `parts` are a vector's x and y, or zeroed; `spacing` is the least pixels between arrows.
+ */
+fsc_status pane_sample_arrows(pane *p, const source parts[2], double spacing);
+const arrow_grid *pane_arrows(const pane *p);
+/* The last sample's line, or else its profile; it may be empty. */
+const curve *pane_curve(const pane *p);
 const pane_summary *pane_summarise(const pane *p);
 int pane_vertex_count(const pane *p);
 /* Writes vertices [first, first + count) of the last sample, in the device's stream. */
 fsc_status pane_write(const pane *p, void *vertices, int first, int count);
 
-/* Fills in all of a scene but its vertex buffer and overlay, for the first `rows` rows of vertices. It lasts
+/* Fills in all of a layer but its tile and first vertex, for the first `rows` rows of vertices. It lasts
  * until the next call. False when out of memory. */
-bool pane_scene(pane *p, int rows, scene *out);
+bool pane_layer(pane *p, int rows, scene_layer *out);
 
 #endif

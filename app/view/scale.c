@@ -52,6 +52,19 @@ number scale_undo(colour_scale s, fsc_units units, float vertex_value)
                              : copysignl(s.threshold * expm1l(fabsl(vertex_value) * logl(10)), vertex_value);
 }
 
+double scale_place(colour_scale s, number low, number high, number value)
+{
+    const number far = 1000;
+    if (s.kind == FSC_LOG && value <= 0)
+        return (double)-far;
+    if (!(low < high))
+        return 0.5;
+    const number place = s.kind == FSC_LINEAR
+                             ? (value - low) / (high - low)
+                             : (forward(s, value) - forward(s, low)) / (forward(s, high) - forward(s, low));
+    return (double)CLAMP(place, -far, far);
+}
+
 typedef struct {
     colour_scale scale;
     number low, high;
@@ -59,16 +72,10 @@ typedef struct {
     tick at[MOST_TICKS];
 } ruler;
 
-static double place_of(const ruler *r, number value)
-{
-    const number start = forward(r->scale, r->low);
-    return (double)((forward(r->scale, value) - start) / (forward(r->scale, r->high) - start));
-}
-
 /* Counts those that do not fit, too. */
 static void mark(ruler *r, number value)
 {
-    const double slack = 1e-5, place = r->scale.kind == FSC_LOG && value <= 0 ? -1 : place_of(r, value);
+    const double slack = 1e-5, place = scale_place(r->scale, r->low, r->high, value);
     if (place >= -slack && place <= 1 + slack && r->count++ < MOST_TICKS)
         r->at[r->count - 1] = (tick){CLAMP(place, 0, 1), ticks_spell(value, 1)};
 }
@@ -109,6 +116,6 @@ tick_set scale_ticks(colour_scale s, number low, number high, int most)
     }
     /* Under a decade, round numbers read better. */
     for (int i = 0; i < ticks.count; i++)
-        ticks.at[i].place = place_of(&r, low + ticks.at[i].place * (high - low));
+        ticks.at[i].place = scale_place(s, low, high, low + ticks.at[i].place * (high - low));
     return ticks;
 }

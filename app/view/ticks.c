@@ -98,3 +98,18 @@ number_text ticks_label(const tick_set *ticks, number value)
     while (strlen(out.text) > TICK_CHARACTERS + 2);
     return out;
 }
+
+void ticks_label_whole(const tick_set *ticks, int index, char *text, size_t size)
+{
+    const char *label = ticks->at[index].label.text;
+    text_format(text, size, "%s%s", ticks->base_label.text,
+                ticks->base != 0 && strcmp(label, "0") == 0 ? "" : label);
+}
+
+number_text ticks_spell_within(number value, number span)
+{
+    const int more = span > 0 && fabsl(value) > span ? first_digit(value) - first_digit(span) : 0;
+    number_text out;
+    TEXT_SET(out.text, "%.*Lg", MIN(5 + more, 19), value);
+    return out;
+}

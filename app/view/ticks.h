@@ -5,6 +5,7 @@
 #include "base/element.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define MOST_TICKS 8
 #define TICK_CHARACTERS 10
@@ -28,6 +29,10 @@ typedef struct {
 tick_set ticks_choose(number low, number high, int most);
 /* Any other value in the ticks' manner, with two more digits where they fit. */
 number_text ticks_label(const tick_set *ticks, number value);
+/* With the base in front, for an axis that has no head to put that at. */
+void ticks_label_whole(const tick_set *ticks, int index, char *text, size_t size);
+/* With enough digits to place it within a range that is `span` wide. */
+number_text ticks_spell_within(number value, number span);
 number_text ticks_spell(number value, int digits); /* significant ones, at most */
 
 #endif

@@ -1,4 +1,4 @@
-/* The fault lab's way into a frame: it takes over the map, the write and the unmap. */
+/* The fault lab's way into a frame: it takes over the map, the write and the unmap, for the first pane. */
 #ifndef FSC_TRANSFER_HOOK_H
 #define FSC_TRANSFER_HOOK_H
 

@@ -17,9 +17,13 @@ fsc_status viewer_open(viewer **out, display *d, const viewer_settings *settings
                   .on_key = settings->on_key,
                   .key_user = settings->user,
                   .hud = !settings->no_hud};
+    v->dashboard = dashboard_open();
+    const pane_settings whole = {settings->look, d->settings.detail, d->capacity};
     const fsc_status status =
-        pane_open(&v->pane, &d->device, &(pane_settings){settings->look, d->settings.detail, d->capacity});
+        v->dashboard ? pane_grid_open(&v->grid, &d->device, 1, &whole, NULL)
+                     : REPORT(d->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left");
     if (status != FSC_OK) {
+        dashboard_close(v->dashboard);
         free(v);
         *out = NULL;
         return status;
@@ -34,26 +38,46 @@ void viewer_close(viewer *v)
     if (!v)
         return;
     canvas_listen(&v->display->canvas, NULL, NULL);
-    pane_close(v->pane);
+    pane_grid_close(&v->grid);
+    dashboard_close(v->dashboard);
     overlay_free(&v->overlay);
     free(v);
+}
+
+static void take_panes(viewer *v, const pane_grid *next)
+{
+    pane_grid_close(&v->grid);
+    v->grid = *next;
+    v->vertices = (vertex_source){0};
+    v->pointer.pane = -1;
+    pane_grid_share_look(&v->grid, 0);
+}
+
+fsc_status viewer_set_pane_count(viewer *v, int count, const look *l)
+{
+    display *d = v->display;
+    pane_grid next;
+    if (count == v->grid.count)
+        return FSC_OK;
+    TRY(pane_grid_open(&next, &d->device, count, &(pane_settings){*l, d->settings.detail, d->capacity},
+                       &v->grid));
+    take_panes(v, &next);
+    return FSC_OK;
 }
 
 fsc_status viewer_change_device(viewer *v, int ordinal)
 {
     display *d = v->display;
-    const pane_settings same = {pane_look(v->pane), d->settings.detail, d->capacity};
+    const pane_settings same = {.detail = d->settings.detail, .capacity = d->capacity};
     display_path kept = {0};
-    pane *moved = NULL;
+    pane_grid moved;
     display_swap_path(d, &kept);
     fsc_status status = display_open_path(d, ordinal);
     if (status == FSC_OK)
-        status = pane_open(&moved, &d->device, &same);
+        status = pane_grid_open(&moved, &d->device, v->grid.count, &same, &v->grid);
     if (status == FSC_OK) {
-        display_swap_path(d, &kept); /* the old pane must close on the old device */
-        pane_close(v->pane);
-        v->pane = moved;
-        v->vertices = (vertex_source){0};
+        display_swap_path(d, &kept); /* the old panes must close on the old device */
+        take_panes(v, &moved);
     }
     display_close_path(d);
     display_swap_path(d, &kept);
@@ -67,7 +91,17 @@ display *viewer_display(const viewer *v)
 
 pane *viewer_pane(const viewer *v)
 {
-    return v->pane;
+    return v->grid.panes[0];
+}
+
+const pane_grid *viewer_panes(const viewer *v)
+{
+    return &v->grid;
+}
+
+dashboard *viewer_dashboard(const viewer *v)
+{
+    return v->dashboard;
 }
 
 const pacer *viewer_pacer(const viewer *v)

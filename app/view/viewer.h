@@ -1,8 +1,9 @@
-/* A pane, an overlay and the user's input, on a display that it borrows. It belongs to the display's thread.
+/* Panes, an overlay and the user's input, on a display that it borrows. It belongs to the display's thread.
  * The program drives one directly, and view.h drives them from a thread of its own. */
 #ifndef FSC_VIEWER_H
 #define FSC_VIEWER_H
 
+#include "dashboard.h"
 #include "hud.h"
 #include "io/png_file.h"
 #include "pacer.h"
@@ -26,7 +27,12 @@ void viewer_close(viewer *v); /* accepts NULL */
 fsc_status viewer_change_device(viewer *v, int ordinal);
 
 display *viewer_display(const viewer *v);
-pane *viewer_pane(const viewer *v);
+/* New panes have that look, but for what they share with the others. A failure changes nothing. */
+fsc_status viewer_set_pane_count(viewer *v, int count, const look *l);
+const pane_grid *viewer_panes(const viewer *v);
+pane *viewer_pane(const viewer *v);       /* the first, whose look has what they all share */
+int viewer_pointed_pane(const viewer *v); /* -1 if the pointer is in none */
+dashboard *viewer_dashboard(const viewer *v);
 const pacer *viewer_pacer(const viewer *v);
 bool viewer_closed(const viewer *v); /* by the user */
 bool viewer_has_hud(const viewer *v);
@@ -45,6 +51,7 @@ void viewer_handle(viewer *v, const input_event *event);
 
 /* A segment of the brush's path, in cells. */
 typedef struct {
+    int pane;
     double from[2], to[2], radius;
     float ink; /* the top of the colour range */
 } brush_stroke;
@@ -55,7 +62,8 @@ bool viewer_take_stroke(viewer *v, brush_stroke *out); /* what was painted since
 /* ---- Frames ---- */
 
 typedef struct {
-    const source *source; /* NULL to draw the last vertices again */
+    const source *source; /* one for each pane; NULL to draw the last vertices again */
+    const source *arrows; /* an x and a y for each, zeroed where it has none; or NULL */
     const char *title, *subtitle;
     const char *warning;   /* that the picture is not what it seems; shown even with the HUD off */
     bool vertices_only;    /* nothing is drawn */
@@ -72,7 +80,8 @@ typedef struct {
 fsc_status viewer_map_ahead(viewer *v);
 /* Writes the vertices and draws off screen. Unless CUDA is lost, a failed write still draws what it can. */
 fsc_status viewer_draw(viewer *v, const frame_desc *frame);
-/* In place of a frame: it brings only the pane's summary up to date, and the picture is then out of date. */
+/* In place of a frame: it brings only the first pane's summary up to date, and the picture is then out of
+ * date. */
 fsc_status viewer_measure(viewer *v, const source *from);
 fsc_status viewer_present(viewer *v); /* and saves the screenshot, if one was asked for */
 /* Tells the pacer. A frame that is `counted` goes into the overlay's timings too. */
@@ -85,6 +94,6 @@ fsc_status viewer_fetch(viewer *v);                     /* the GPU's part of a r
 fsc_status viewer_read_into(viewer *v, uint8_t *to, int channels); /* 3 or 4 */
 fsc_status viewer_read(viewer *v, picture *out); /* reuses or replaces out->rgba, which is yours to free */
 fsc_status viewer_save(viewer *v, const char *path);
-fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out); /* all of the pane's, through the graphics API */
+fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out); /* the first pane's, through the graphics API */
 
 #endif

@@ -13,12 +13,13 @@ typedef struct {
     double pressed_at[2];
     bool continues; /* the next stroke starts at `stroke_end` */
     double stroke_end[2];
-    field_place place; /* in the last frame */
+    int pane; /* that a button was pressed in, or -1 */
 } pointer_state;
 
 struct viewer {
     display *display;
-    pane *pane;
+    pane_grid grid;
+    dashboard *dashboard;
     pacer pacer;
     overlay overlay;
     transfer_hook hook;
@@ -41,6 +42,8 @@ struct viewer {
     int drawn_size[2];
     bool fetched;
     vertex_source vertices; /* with 0 rows if there is nothing to draw */
+    bool first_pane_alone;  /* a hook wrote them */
+    double drawn_at;
     stage_times times, smoothed;
     double last_frame_at, frame_period;
 };

@@ -3,7 +3,7 @@
 
 const MOST_PIXELS = 3840 * 2160;
 const MOST_SIDE = 8192;
-const NAMED_KEYS = "ArrowUp ArrowDown ArrowLeft ArrowRight Enter Tab Escape Home PageUp PageDown".split(" ");
+const NAMED_KEYS = "ArrowUp ArrowDown ArrowLeft ArrowRight Enter Tab Escape Home PageUp PageDown Backspace".split(" ");
 
 function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);

@@ -66,6 +66,7 @@ fsc_status device_open(device *d, const device_settings *settings, reporter *r)
     fsc_interop *io;
     TRY(fsc_interop_open_at(&io, &desc, sizeof desc, r->where));
     const fsc_status status = device_attach(d, io);
+    d->reporter = r;
     if (why.name)
         d->obstacle = why;
     if (status != FSC_OK)

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     device_kind kind;
     const device_traits *traits;
+    reporter *reporter; /* NULL if it was only attached */
     fsc_interop *io;
     fsc_interop_info info;
     obstacle obstacle; /* why the path is not zero-copy */

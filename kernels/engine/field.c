@@ -202,10 +202,14 @@ fsc_status field_copy_state(field *f)
                            (size_t)f->pass.plane * (size_t)f->equation->info.channel_count * sizeof(float));
 }
 
-fsc_status field_gather(field *f, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu)
+fsc_status field_gather(field *f, int quantity, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu)
 {
-    TRY(field_prepare(f, f->pass.shown));
-    return f->engine->gather(f, shape, g, on_cpu);
+    const int shown = f->pass.shown;
+    TRY(field_prepare(f, quantity));
+    f->pass.shown = quantity;
+    const fsc_status status = f->engine->gather(f, shape, g, on_cpu);
+    f->pass.shown = shown;
+    return status;
 }
 
 bool field_has_crashed(const field *f)

@@ -94,8 +94,8 @@ fsc_status field_move_storage(field *f, bool inputs, fsc_allocation fresh);
  */
 const float *field_row(const field *f, int plane, int y);
 
-/* Reduces the shown quantity. `on_cpu` is given the field and `g`, and may call field_shown_cells. */
-fsc_status field_gather(field *f, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu);
+/* Reduces a quantity. `on_cpu` is given the field and `g`, and field_shown_cells gives it that quantity. */
+fsc_status field_gather(field *f, int quantity, launch_shape shape, const fsc_gather *g, cpu_kernel on_cpu);
 /* Cells [x, x + count) of a row: in place unless they are a SHOW's, which go in `scratch`. */
 const float *field_shown_cells(const field *f, int x, int y, int count, float *scratch);
 

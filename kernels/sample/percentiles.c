@@ -32,7 +32,7 @@ static fsc_status as_array(const sampler *s, const source *from, source *out)
     if (!from->field)
         return FSC_OK;
     const float *plane;
-    TRY(field_compute(from->field, field_get_settings(from->field).shown, &plane));
+    TRY(field_compute(from->field, from->quantity, &plane));
     out->array =
         (fsc_strided){plane, field_pitch(from->field) * (long long)sizeof(float), sizeof(float), FSC_F32};
     out->on_device = s->device->traits->own_memory;

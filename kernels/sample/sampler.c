@@ -5,7 +5,8 @@
 source source_of_field(field *f)
 {
     const field_info about = field_describe(f);
-    return (source){.width = about.width, .height = about.height, .field = f};
+    return (source){
+        .width = about.width, .height = about.height, .field = f, .quantity = field_get_settings(f).shown};
 }
 
 static fsc_status load(sampler *s)
@@ -78,7 +79,7 @@ static fsc_status gather_on_device(const sampler *s, const source *from, fsc_gat
     const unsigned wanted = 32U * (unsigned)s->device->cuda.multiprocessors / shape.grid[0];
     shape.grid[1] = CLAMP(wanted, 1, (unsigned)g.rows);
     if (from->field)
-        return field_gather(from->field, shape, &g, gather_field_on_cpu);
+        return field_gather(from->field, from->quantity, shape, &g, gather_field_on_cpu);
     return device_launch(s->device, s->gather, shape, &from->array, &g);
 }
 
@@ -138,7 +139,7 @@ fsc_status sampler_gather(sampler *s, const source *from, const sample_request *
     whole.rows = MIN(from->height, 512);
     whole.bins = NULL;
     whole.counts = true;
-    const fsc_gather *passes[] = {request ? &visible : NULL, sees_all ? NULL : &whole};
+    const fsc_gather *passes[] = {request ? &visible : NULL, sees_all || r.region_only ? NULL : &whole};
     const int next_turn = !s->turn;
     for (size_t i = 0; i < COUNT(passes); i++) {
         if (passes[i] && on_device) {
@@ -158,6 +159,12 @@ fsc_status sampler_gather(sampler *s, const source *from, const sample_request *
     *out = read_totals(from, &totals);
     out->probed = r.probe != NULL;
     return FSC_OK;
+}
+
+fsc_status sampler_read_bins(const sampler *s, fsc_bin *to, int count)
+{
+    TRY(device_copy(s->device, to, s->bins.pointer, (size_t)count * sizeof *to));
+    return device_wait(s->device);
 }
 
 fsc_status sampler_warp(const sampler *s, fsc_warp warp, int bins)

@@ -6,15 +6,16 @@
 #include "units.h"
 #include "vertex.h"
 
-/* A field's shown quantity, or else an array. */
+/* A quantity of a field, or else an array. */
 typedef struct {
     int width, height;
     field *field;
     fsc_strided array;
     bool on_device; /* the array is in the memory of a device that has its own */
+    int quantity;
 } source;
 
-source source_of_field(field *f);
+source source_of_field(field *f); /* the quantity that it shows now */
 
 /* Of the whole source, however little of it is visible. */
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
     int columns, rows; /* of bins, within the capacity and the region */
     fsc_units units;
     const int *probe; /* a cell, or NULL */
+    bool region_only; /* the totals need not be of the whole source */
 } sample_request;
 
 /* With no request it gives only the totals. It waits, so the source may change afterwards. */
@@ -59,6 +61,8 @@ typedef struct {
 
 fsc_status sampler_percentiles(sampler *s, const source *from, const double percents[2], bool positive_only,
                                percentiles *out);
+/* Copies the first bins to the host, and waits. For curves, which have at most one a pixel. */
+fsc_status sampler_read_bins(const sampler *s, fsc_bin *to, int count);
 /* Takes the last gather's bins onto a scale that is not linear. */
 fsc_status sampler_warp(const sampler *s, fsc_warp warp, int bins);
 

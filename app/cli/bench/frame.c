@@ -59,11 +59,13 @@ static fsc_status simple_frame(void *context)
     const fsc_scale range = scale_for_range(PLAIN_UNITS, 0, 1);
     scene s = {.width = v->settings.size[0],
                .height = v->settings.size[1],
-               .shape = SHAPE_PIXELS,
-               .columns = p->width,
-               .rows = p->height,
-               .cells = {p->width, p->height},
-               .constants.range = {range.offset, range.scale}};
+               .layers = {{.tile = {0, 0, v->settings.size[0], v->settings.size[1]},
+                           .shape = SHAPE_PIXELS,
+                           .columns = p->width,
+                           .rows = p->height,
+                           .cells = {p->width, p->height},
+                           .constants.range = {range.offset, range.scale}}},
+               .layer_count = 1};
     TRY(fsc_buffer_for_draw(v->device.io, d->buffer, &s.vertices));
     const stage whole = {FSC_VIEW_POINTS,
                          {p->width, p->height},
@@ -71,7 +73,7 @@ static fsc_status simple_frame(void *context)
                          {0},
                          DEFAULT_RELIEF};
     camera_constants(&CAMERA_HOME, &whole, (coverage){{0, 0, p->width, p->height}, p->width, p->height},
-                     &s.constants);
+                     &s.layers[0].constants);
     return v->renderer->api->draw(v->renderer, &s)
                ? FSC_OK
                : REPORT(v->reporter, RULE_DRIVER_ERROR, NULL, NULL, "%s", v->renderer->error);

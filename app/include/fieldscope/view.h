@@ -26,7 +26,8 @@ typedef enum fsc_view_mode {
     FSC_VIEW_SURFACE = 0,
     FSC_VIEW_FLAT,
     FSC_VIEW_WIRE,
-    FSC_VIEW_POINTS
+    FSC_VIEW_POINTS,
+    FSC_VIEW_LINE /* a curve; of several rows, their mean and extremes */
 } fsc_view_mode;
 
 typedef enum fsc_type {
@@ -94,6 +95,18 @@ typedef struct fsc_array {
     void *stream;           /* the cudaStream_t or CUstream that writes the array */
 } fsc_array;
 
+#define FSC_MAX_PANES 16
+
+/* One of several arrays in a picture. Its texts are UTF-8, and are copied. */
+typedef struct fsc_pane {
+    const fsc_array *array;
+    const char *title;
+    const char *colormap, *range, *scale, *label; /* spelt as for fsc_view_set; NULL or "" takes the view's */
+    /* Both or neither: a vector field of the array's size, which the flat view draws as arrows. Positive is
+     * to the right and up, or where there is an extent for both axes, along those. */
+    const fsc_array *arrow_x, *arrow_y;
+} fsc_pane;
+
 /* Returns NULL after a diagnostic: no display, an explicit path that cannot be had, or a bad member. `desc`
  * may be NULL. */
 FSC_API fsc_view *fsc_view_open(const fsc_view_desc *desc);
@@ -119,14 +132,48 @@ FSC_API bool fsc_view_paused(fsc_view *view);
 /* Shows the array until the window is closed. Headless, it draws once. False only after a diagnostic. */
 FSC_API bool fsc_view_hold(fsc_view *view, const fsc_array *array);
 
+/* As show, offer and hold, with (view, panes, count): 1 to FSC_MAX_PANES arrays side by side, under one
+ * camera and one cursor. They may differ in size, type and memory, but those on a GPU must be on the same
+ * one. */
+#define fsc_view_show_panes(...)                                                                             \
+    fsc_view_show_panes_at(__VA_ARGS__, sizeof(fsc_pane), sizeof(fsc_array), FSC_HERE)
+#define fsc_view_offer_panes(...)                                                                            \
+    fsc_view_offer_panes_at(__VA_ARGS__, sizeof(fsc_pane), sizeof(fsc_array), FSC_HERE)
+#define fsc_view_hold_panes(...)                                                                             \
+    fsc_view_hold_panes_at(__VA_ARGS__, sizeof(fsc_pane), sizeof(fsc_array), FSC_HERE)
+FSC_API bool fsc_view_show_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                                    size_t array_size, const char *where);
+FSC_API bool fsc_view_offer_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                                     size_t array_size, const char *where);
+FSC_API bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
+                                    size_t array_size, const char *where);
+
 /* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
- * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label and theme:
+ * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile and
+ * arrow-scale:
  *
  *     fsc_view_set(view, "scale", "log");
  *     fsc_view_set(view, "range", "p1:p99");
  *
  * A bad name or value changes nothing, and is a diagnostic. */
 FSC_API fsc_status fsc_view_set(fsc_view *view, const char *name, const char *value);
+
+/* Sliders and plots stand beside the picture, up to 32 of each, with names of 1 to 63 bytes. These three do
+ * not wait for a frame, and so can be called at every step.
+ *
+ * The first adds a slider, or sets the one of that name. Its value must lie from `low` to `high`, and stays
+ * there. */
+FSC_API fsc_status fsc_view_slider(fsc_view *view, const char *name, double low, double high, double value);
+/* NaN after a diagnostic. */
+FSC_API double fsc_view_slider_value(fsc_view *view, const char *name);
+/* Appends to a curve. An `x` of NAN counts from 0; one that goes back starts the curve again, and one that
+ * repeats is passed over. */
+FSC_API fsc_status fsc_view_plot(fsc_view *view, const char *name, double x, double value);
+
+/* Starts a video, through ffmpeg: .mp4, .mkv, .mov, .webm, .avi or .gif. Every show then draws, and adds one
+ * frame, at 30 a second. The file appears when the recording ends: at a call with a NULL path or another one,
+ * which says whether it could be written, or at the close. */
+FSC_API fsc_status fsc_view_record(fsc_view *view, const char *path);
 
 /* Writes the frame of the last show as a PNG, whole or not at all. Its overlay leaves out timings. It fails
  * if a window skipped that show; see fsc_view_request_frame. */

@@ -1,0 +1,47 @@
+/* One source of a run, as its panes show it: quantities of a simulation, or a dataset for each.
+ *
+ * Where a call fails with an empty `why`, the failure has been reported as a diagnostic. */
+#ifndef FSC_CONTENT_H
+#define FSC_CONTENT_H
+
+#include "settings.h"
+#include "sim/dataset.h"
+#include "sim/reload.h"
+
+#define MOST_PARTS (MOST_PANES + 2) /* the panes, and then the x and y of any arrows */
+
+/* What keeps the user's equation from running, until it is mended. Each may be empty. */
+typedef struct {
+    failure crash, reload;
+} equation_errors;
+
+/* Zeroed, it has not been loaded. */
+typedef struct {
+    int pane_count, part_count;
+    look looks[MOST_PANES]; /* while it is not the one shown */
+    dataset *datasets[MOST_PARTS];
+    simulation *simulation;
+    /* By name, so that they outlast a reload. The first is the simulation's own business. */
+    char quantities[MOST_PARTS][EQUATION_NAME_SIZE];
+    reloader *reloader;
+    equation_errors errors;
+} content;
+
+/* `data_files` has a list for each part, which must outlive the content, or is NULL for a field. */
+fsc_status content_load(content *c, const run_settings *settings, const spec_list *data_files, failure *why);
+fsc_status content_start(content *c, const device *d, failure *why);
+void content_close(content *c);
+
+source content_source(const content *c, int index);
+bool content_has_arrows(
+    const content *c); /* it was given some, and no reload has taken their quantities away */
+
+/* For a simulation. */
+int content_quantity(const content *c, int index);
+void content_show(content *c, int index, int quantity);
+
+/* For data. The first dataset that has several slices or files stands for them all. */
+dataset *content_leading_dataset(const content *c);
+fsc_status content_move(content *c, int place, failure *why); /* all of them, or none */
+
+#endif

@@ -1,0 +1,184 @@
+#include "arrows.h"
+
+#include "ticks.h"
+
+#include <stdlib.h>
+
+#define LONGEST 0.95          /* arrow, over the distance between two */
+#define ARROW_INK 0xFFFFFFFEU /* in any theme, since they lie on the colours */
+#define OUTLIER 10            /* times the size that 19 arrows in 20 are within */
+#define CUT_SHORT_INK 0xFF5A3CFFU
+#define ARROW_OUTLINE 0x00000090U
+
+static double pixels_a_cell(const look *l, const stage *on, int axis)
+{
+    double places[2][2];
+    camera_flat_place(&l->camera, on, (double[]){0, 0}, places[0]);
+    camera_flat_place(&l->camera, on, (double[]){1, 1}, places[1]);
+    return 1 / (places[1][axis] - places[0][axis]);
+}
+
+/* Blocks count from the field's corner, so that arrows stay with their cells while the camera pans. */
+static void cover(int first, int count, int block, int cells, int *start, int *length, int *blocks)
+{
+    *start = first / block * block;
+    *length = (int)MIN(((long long)first + count + block - 1) / block * block, cells) - *start;
+    *blocks = MAX((int)lround((double)*length / block), 1);
+}
+
+/* Its size; NaN if it has no arrow. */
+static double vector_at(const arrow_grid *a, int index, double parts[2])
+{
+    for (int axis = 0; axis < 2; axis++)
+        parts[axis] = a->bins[axis * a->columns * a->rows + index].mean / a->units[axis].scale;
+    return isfinite(parts[0]) && isfinite(parts[1]) ? hypot(parts[0], parts[1]) : NAN;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The largest vector, unless a few outliers would shrink all the others to nothing. */
+static double choose_scale(const arrow_grid *a, double *sizes)
+{
+    size_t count = 0;
+    for (int i = 0; i < a->columns * a->rows; i++) {
+        sizes[count] = vector_at(a, i, (double[2]){0});
+        count += sizes[count] > 0;
+    }
+    if (count == 0)
+        return 0;
+    qsort(sizes, count, sizeof *sizes, by_size);
+    const double usual = sizes[count * 19 / 20];
+    while (sizes[count - 1] > OUTLIER * usual)
+        count--;
+    return sizes[count - 1];
+}
+
+/* Bins are floats, which cannot hold every float64. */
+static fsc_status choose_units(sampler *s, const source *from, fsc_units *out)
+{
+    sample_totals totals = {0};
+    if (!from->field && from->array.type == FSC_F64)
+        TRY(sampler_gather(s, from, NULL, &totals));
+    const number size = fmaxl(fabsl(totals.low), fabsl(totals.high));
+    *out = (fsc_units){0, size > 0 ? ldexp(1, -CLAMP(ilogbl(size), -1000, 1000)) : 1};
+    return FSC_OK;
+}
+
+fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const look *l, const stage *on,
+                         fsc_region visible, double spacing)
+{
+    free(a->bins);
+    *a = (arrow_grid){.given = parts[0].width > 0};
+    if (!a->given || on->mode != FSC_VIEW_FLAT)
+        return FSC_OK;
+    sample_request request = {.region_only = true};
+    fsc_region *r = &request.region;
+    const double finest = fmin(pixels_a_cell(l, on, 0), pixels_a_cell(l, on, 1));
+    a->block = (int)fmin(ceil(spacing / finest), FIELD_MAX_SIDE);
+    cover(visible.x, visible.width, a->block, on->field[0], &r->x, &r->width, &request.columns);
+    cover(visible.y, visible.height, a->block, on->field[1], &r->y, &r->height, &request.rows);
+    const size_t count = (size_t)request.columns * (size_t)request.rows;
+    if (count > s->capacity) /* a window that has outgrown the screen many times over */
+        return FSC_OK;
+    a->bins = malloc(3 * count * sizeof *a->bins); /* the last third is for sorting */
+    if (!a->bins)
+        return REPORT(s->device->reporter, RULE_OUT_OF_MEMORY, NULL, NULL,
+                      "no host memory is left for arrows");
+    for (size_t axis = 0; axis < 2; axis++) {
+        sample_totals unused;
+        TRY(choose_units(s, &parts[axis], &a->units[axis]));
+        request.units = a->units[axis];
+        TRY(sampler_gather(s, &parts[axis], &request, &unused));
+        TRY(sampler_read_bins(s, a->bins + axis * count, (int)count));
+    }
+    a->region = *r;
+    a->columns = request.columns;
+    a->rows = request.rows;
+    a->automatic_scale = choose_scale(a, (double *)(a->bins + 2 * count));
+    return FSC_OK;
+}
+
+static void draw_arrow(overlay *o, const double middle[2], const double span[2], const float within[4],
+                       uint32_t colour)
+{
+    const double length = hypot(span[0], span[1]), head = fmin(0.4, 7 * o->scale / length);
+    const double tail[2] = {middle[0] - span[0] / 2, middle[1] - span[1] / 2};
+    const double tip[2] = {middle[0] + span[0] / 2, middle[1] + span[1] / 2};
+    for (int pass = 0; pass < 2; pass++) {
+        const float width = (pass ? 1.3F : 3) * o->scale;
+        const uint32_t ink = pass ? colour : ARROW_OUTLINE;
+        overlay_stroke(o, tail, tip, within, width, ink);
+        for (int side = -1; side <= 1; side += 2)
+            overlay_stroke(o, tip,
+                           (double[]){tip[0] - head * (span[0] + 0.5 * side * span[1]),
+                                      tip[1] - head * (span[1] - 0.5 * side * span[0])},
+                           within, width, ink);
+    }
+}
+
+static void draw_cross(overlay *o, const double at[2], const float within[4])
+{
+    const double arm = 3 * o->scale;
+    for (int side = -1; side <= 1; side += 2)
+        overlay_stroke(o, (double[]){at[0] - arm, at[1] - side * arm},
+                       (double[]){at[0] + arm, at[1] + side * arm}, within, 1.5F * o->scale, INK_NOT_FINITE);
+}
+
+/* In the picture's bottom right corner, or as near to it as the tile allows. */
+static void draw_legend(overlay *o, const float within[4], const char *text, double length)
+{
+    const float width = overlay_width(o, text) + (float)length + 3 * o->advance;
+    const float left = fmaxf(within[2] - width, 0), top = within[3] - 1.3F * o->line;
+    const float box[4] = {left, top, fminf(left + width, (float)o->width), within[3]};
+    overlay_box(o, box[0], box[1], box[2], box[3], FILL_PANEL);
+    if (length > 0)
+        draw_arrow(o, (double[]){left + o->advance + length / 2, top + 0.65 * o->line}, (double[]){length, 0},
+                   box, ARROW_INK);
+    overlay_text(o, FONT_BODY, left + (float)length + 2 * o->advance, top + 0.15F * o->line, box[2] + 1,
+                 INK_BRIGHT, text);
+}
+
+/* In pixels a unit. An arrow points where the flow goes in the picture, whose axes may be reversed or
+ * stretched. */
+static double stretch_of(const look *l, const stage *on, int axis)
+{
+    if (l->extent[1][0] != l->extent[1][1])
+        return pixels_a_cell(l, on, axis) * on->field[axis] / (l->extent[axis][1] - l->extent[axis][0]);
+    return pixels_a_cell(l, on, axis) * (axis == 1 && !l->counts_cells ? -1 : 1);
+}
+
+void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4],
+                 bool with_legend)
+{
+    if (with_legend && a->given && a->rows == 0)
+        draw_legend(o, within, on->mode == FSC_VIEW_FLAT ? "too many arrows" : "arrows are in the flat view",
+                    0);
+    if (a->rows == 0)
+        return;
+    const double stretch[2] = {stretch_of(l, on, 0), stretch_of(l, on, 1)};
+    const double scale = l->arrow_scale > 0 ? l->arrow_scale : a->automatic_scale;
+    const double longest = LONGEST * a->block * fmin(pixels_a_cell(l, on, 0), pixels_a_cell(l, on, 1));
+    const fsc_region r = a->region;
+    for (int i = 0; i < a->columns * a->rows; i++) {
+        double parts[2], middle[2];
+        const double size = vector_at(a, i, parts), length = size > 0 ? longest * fmin(size / scale, 1) : 0;
+        const double cell[2] = {r.x + 0.5 + fsc_bin_centre(i % a->columns, r.width, a->columns),
+                                r.y + 0.5 + fsc_bin_centre(i / a->columns, r.height, a->rows)};
+        const double heading = atan2(parts[1] / size * stretch[1], parts[0] / size * stretch[0]);
+        camera_project(&l->camera, on, r, cell, middle);
+        if (isnan(size))
+            draw_cross(o, middle, within);
+        else if (length >= 1)
+            draw_arrow(o, middle, (double[]){length * cos(heading), length * sin(heading)}, within,
+                       size > 1.001 * scale ? CUT_SHORT_INK : ARROW_INK);
+    }
+    const double sample = fmin(longest, 60 * o->scale);
+    char text[64] = "no arrows";
+    if (scale > 0)
+        TEXT_SET(text, "%.3g, y %s", scale * sample / longest, stretch[1] < 0 ? "up" : "down");
+    if (with_legend)
+        draw_legend(o, within, text, scale > 0 ? sample : 0);
+}

@@ -1,0 +1,150 @@
+#include "pane_hud.h"
+
+#include "axes.h"
+#include "colour_bar.h"
+#include "hud.h"
+#include "pane_curves.h"
+
+/* The part of the tile that is within the margins, and that a flat picture covers. */
+static void find_picture(const overlay *o, const pane *p, float box[4])
+{
+    const stage *s = pane_stage(p);
+    double corners[2][2] = {{-INFINITY, -INFINITY}, {INFINITY, INFINITY}};
+    if (s->mode == FSC_VIEW_FLAT && pane_vertex_count(p) > 0) {
+        pane_project(p, (double[]){0, 0}, corners[0]);
+        pane_project(p, (double[]){s->field[0], s->field[1]}, corners[1]);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        const double low = s->margin[axis], high = (axis ? o->height : o->width) - s->margin[axis + 2];
+        box[axis] = (float)CLAMP(corners[0][axis], low, high);
+        box[axis + 2] = (float)CLAMP(corners[1][axis], low, high);
+    }
+}
+
+/* A picture that has been moved runs on under the margins, where it would meet its neighbours, or spoil a
+ * figure. */
+static void hide_overflow(overlay *o, const pane *p)
+{
+    const camera c = pane_look(p).camera;
+    const int *margin = pane_stage(p)->margin;
+    const float width = (float)o->width, height = (float)o->height;
+    const float top = (float)margin[1], bottom = height - (float)margin[3];
+    const uint32_t background = overlay_faded(o, FILL_BAR, 1);
+    if (c.zoom <= 1 && c.centre[0] == 0.5 && c.centre[1] == 0.5)
+        return;
+    overlay_box(o, 0, 0, width, top, background);
+    overlay_box(o, 0, bottom, width, height, background);
+    overlay_box(o, 0, top, (float)margin[0], bottom, background);
+    overlay_box(o, width - (float)margin[2], top, width, bottom, background);
+}
+
+static void draw_round_picture(const hud_layout *layout, const pane *p, const scene_layer *layer, bool tiled)
+{
+    overlay *o = layout->overlay;
+    const look l = pane_look(p);
+    const int *margin = pane_stage(p)->margin;
+    const float pad = hud_padding(o), width = (float)o->width, bottom = (float)(o->height - margin[3]);
+    float picture[4];
+    find_picture(o, p, picture);
+    if (tiled || look_has_axes(&l) || l.profile != PROFILE_OFF)
+        hide_overflow(o, p);
+    const float beside[4] = {fminf(picture[2] + (tiled ? 0 : pad), width - (float)margin[2]),
+                             (float)margin[1], width, bottom};
+    colour_bar_draw(o, beside, pane_summarise(p), &l, (const uint8_t(*)[4])layer->colormap.data);
+    if (tiled) {
+        overlay_text(o, FONT_BODY, picture[0], picture[1] - 1.2F * o->line, width - pad, INK_BRIGHT,
+                     pane_title(p));
+    } else {
+        overlay_box(o, 0, 0, width, beside[1], FILL_BAR);
+        overlay_box(o, 0, bottom, width, (float)o->height, FILL_BAR);
+    }
+    if (look_has_axes(&l))
+        axes_draw(o, p);
+    const float foot = (float)o->height - (tiled ? 0 : hud_bottom_height(o));
+    if (l.profile != PROFILE_OFF && pane_curve(p)->count > 0)
+        pane_draw_profile(layout, p,
+                          (float[]){(float)margin[0], foot - (float)hud_profile_height(o, o->height),
+                                    width - (float)margin[2], foot});
+}
+
+void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
+{
+    for (int i = 0; i < g->count; i++) {
+        const look l = pane_look(g->panes[i]);
+        float picture[4];
+        overlay_enter(layout->overlay, g->tiles[i]);
+        find_picture(layout->overlay, g->panes[i], picture);
+        if (s->layers[i].shape != SHAPE_NONE)
+            arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &l, pane_stage(g->panes[i]), picture,
+                        layout->bars);
+        if (pane_stage(g->panes[i])->mode == FSC_VIEW_LINE)
+            pane_draw_line(layout, g->panes[i]);
+        else if (layout->bars)
+            draw_round_picture(layout, g->panes[i], &s->layers[i], pane_grid_is_tiled(g));
+    }
+    overlay_leave(layout->overlay);
+}
+
+static number_text probed_value(const pane *p)
+{
+    return element_format(pane_summarise(p)->totals.type, pane_summarise(p)->totals.probe);
+}
+
+static void draw_pointer(overlay *o, const pane *p, const double cell[2], const double pixel[2])
+{
+    const look l = pane_look(p);
+    const bool is_line = pane_stage(p)->mode == FSC_VIEW_LINE;
+    char text[160];
+    if (is_line)
+        TEXT_SET(text, "%s  at %d", probed_value(p).text, (int)cell[0]);
+    else
+        TEXT_SET(text, "%s  at row %d, column %d", probed_value(p).text, (int)cell[1], (int)cell[0]);
+    for (int axis = 0; axis < 2 - is_line; axis++)
+        if (l.extent[axis][0] != l.extent[axis][1])
+            TEXT_ADD(text, "%s %.6Lg", axis ? ", y" : "; x", axes_value(p, axis, floor(cell[axis]) + 0.5));
+    hud_draw_label(o, (float)pixel[0] + hud_padding(o), (float)pixel[1] + 1.5F * hud_padding(o), INK_BRIGHT,
+                   text);
+}
+
+/* In a pane that the pointer is not in. A surface has only the value, since its height there is not known. */
+static void draw_echo(overlay *o, const pane *p, const double cell[2])
+{
+    const bool is_line = pane_stage(p)->mode == FSC_VIEW_LINE;
+    const float arm = 7 * o->scale;
+    float box[4];
+    double at[2];
+    find_picture(o, p, box);
+    if (!stage_is_flat(pane_stage(p))) {
+        hud_draw_label(o, box[0], box[1], INK_BRIGHT, probed_value(p).text);
+        return;
+    }
+    pane_project(p, cell, at);
+    if (at[0] < box[0] || at[0] > box[2] || (!is_line && (at[1] < box[1] || at[1] > box[3])))
+        return;
+    at[1] = is_line ? box[1] : at[1];
+    for (int pass = 0; pass < 2; pass++) {
+        const float width = (pass ? 1.5F : 4) * o->scale;
+        const uint32_t ink = pass ? INK_BRIGHT : FILL_BAR;
+        overlay_stroke(o, (double[]){at[0], at[1] - arm}, (double[]){at[0], is_line ? box[3] : at[1] + arm},
+                       box, width, ink);
+        if (!is_line)
+            overlay_stroke(o, (double[]){at[0] - arm, at[1]}, (double[]){at[0] + arm, at[1]}, box, width,
+                           ink);
+    }
+    hud_draw_label(o, (float)at[0] + hud_padding(o), (float)at[1] + 1.5F * hud_padding(o), INK_BRIGHT,
+                   probed_value(p).text);
+}
+
+void pane_hud_draw_cursor(const hud_layout *layout, const pane_grid *g, const double pixel[2])
+{
+    overlay *o = layout->overlay;
+    const int pointed = pane_grid_find(g, pixel);
+    for (int i = 0; i < g->count; i++) {
+        overlay_enter(o, g->tiles[i]);
+        if (i != pointed && g->cursor[i].on_field)
+            draw_echo(o, g->panes[i], g->cursor[i].cell);
+    }
+    overlay_leave(o);
+    if (pointed >= 0 && g->cursor[pointed].on_field)
+        draw_pointer(o, g->panes[pointed], g->cursor[pointed].cell, pixel);
+}
