@@ -10,6 +10,8 @@ A Field runs an equation from a field file, and lends its arrays to those librar
 from fieldscope._errors import BadArgumentError, Error
 from fieldscope._field import Field
 from fieldscope._loan import FieldArray
+from fieldscope._panes import Pane
+from fieldscope._slider import Slider
 from fieldscope._view import View
 
-__all__ = ["BadArgumentError", "Error", "Field", "FieldArray", "View"]
+__all__ = ["BadArgumentError", "Error", "Field", "FieldArray", "Pane", "Slider", "View"]

@@ -6,7 +6,7 @@ import contextlib
 import ctypes as c
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,17 @@ _TYPE_ORDER = ("f4", "f8", "f2", "i4", "u1", "bfloat16", "i1", "i2", "u2", "u4",
 _TYPES = {code: place for place, code in enumerate(_TYPE_ORDER)} | {"b1": _TYPE_ORDER.index("u1")}
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 4: "bfloat", 5: "c", 6: "b"}
 _DLPACK_CUDA_DEVICES = (2, 13)  # device and managed memory
+_NOT_A_PICTURE = "an array must have 1 or 2 dimensions and not be empty; this has shape {}"
 _LEGACY_STREAM = 1  # in DLPack, the CUDA array interface and the driver alike
+
+
+class Batch(NamedTuple):
+    """Arrays that are alike, `stride` bytes apart."""
+
+    first: Array
+    length: int = 1
+    stride: int = 0
+    shape: tuple[int, ...] = ()
 
 
 class DLTensor(c.Structure):
@@ -43,7 +53,7 @@ def tensor_in(capsule: object) -> DLTensor:
 
 def _layout(
     address: int, shape: Sequence[int], strides: Sequence[int] | None, code: str, stream: int | None
-) -> Array:
+) -> Batch:
     """Strides are in bytes, or None for C order."""
     if code not in _TYPES:
         raise TypeError(
@@ -56,12 +66,12 @@ def _layout(
     axes = list(zip(shape, strides))
     while len(axes) > 2 and (single := next((axis for axis in axes if axis[0] == 1), None)):
         axes.remove(single)
-    if len(axes) not in (1, 2) or 0 in shape:
-        raise ValueError(
-            f"an array must have 1 or 2 dimensions and not be empty; this has shape {tuple(shape)}"
-        )
-    (height, down), (width, across) = axes if len(axes) == 2 else ((1, 0), axes[0])
-    return Array(address, width, height, _TYPES[code], True, down, across, stream)
+    if len(axes) not in (1, 2, 3) or 0 in shape:
+        raise ValueError(_NOT_A_PICTURE.format(tuple(shape)))
+    (length, stride), (height, down), (width, across) = [(1, 0), (1, 0), *axes][-3:]
+    return Batch(
+        Array(address, width, height, _TYPES[code], True, down, across, stream), length, stride, tuple(shape)
+    )
 
 
 def _library_of(source: Any, module: str, class_name: str) -> Any:
@@ -79,7 +89,7 @@ def _on_its_device(source: Any) -> Any:
     return source.device if _library_of(source, "cupy", "ndarray") else contextlib.nullcontext()
 
 
-def _from_dlpack(source: Any) -> tuple[Array, object]:
+def _from_dlpack(source: Any) -> tuple[Batch, object]:
     # The producer orders its work before the stream that we name, and the library then waits for that stream.
     capsule = source.__dlpack__(stream=_LEGACY_STREAM)
     tensor = tensor_in(capsule)
@@ -92,7 +102,7 @@ def _from_dlpack(source: Any) -> tuple[Array, object]:
     return _layout((tensor.data or 0) + tensor.byte_offset, shape, strides, code, _LEGACY_STREAM), capsule
 
 
-def _from_cuda_interface(interface: dict[str, Any]) -> Array:
+def _from_cuda_interface(interface: dict[str, Any]) -> Batch:
     if interface.get("mask") is not None:
         raise ValueError("a masked GPU array cannot be used; put NaN in the masked places")
     order, code = interface["typestr"][0], interface["typestr"][1:]
@@ -116,7 +126,7 @@ def _to_numpy(source: Any) -> np.ndarray[Any, Any]:
     return values
 
 
-def _from_host(source: Any) -> tuple[Array, object]:
+def _from_host(source: Any) -> tuple[Batch, object]:
     values = _to_numpy(source)
     if values.dtype.kind not in "fiub":
         given = values.dtype if isinstance(source, (np.ndarray, list, tuple)) else type(source).__name__
@@ -128,7 +138,7 @@ def _from_host(source: Any) -> tuple[Array, object]:
     return _layout(values.ctypes.data, values.shape, values.strides, values.dtype.str[1:], None), values
 
 
-def _export(source: Any) -> tuple[Array, object]:
+def _export(source: Any) -> tuple[Batch, object]:
     # DLPack first: PyTorch's CUDA array interface says nothing of streams.
     if hasattr(source, "__dlpack_device__") and source.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES:
         # Not every producer can export negative strides that way.
@@ -148,12 +158,20 @@ def cuda_ordinal(source: Any) -> int | None:
     return int(ordinal) if kind in _DLPACK_CUDA_DEVICES else None
 
 
-def describe(source: Any) -> tuple[Array, object]:
+def describe_batch(source: Any) -> tuple[Batch, object]:
     """The array's layout, and an object that must be kept for as long as that is in use."""
     if hasattr(source, "_fieldscope_layout"):  # a Field, or one of its arrays
-        layout: tuple[Array, object] = source._fieldscope_layout()
-        return layout
+        layout, owner = source._fieldscope_layout()
+        return Batch(layout), owner
     if getattr(source, "requires_grad", False) and hasattr(source, "detach"):
         source = source.detach()
     with _on_its_device(source):
         return _export(source)
+
+
+def describe(source: Any) -> tuple[Array, object]:
+    """The same, where only one array will do."""
+    batch, owner = describe_batch(source)
+    if batch.length > 1:
+        raise ValueError(_NOT_A_PICTURE.format(batch.shape))
+    return batch.first, owner

@@ -69,6 +69,19 @@ class Array(c.Structure):
     )
 
 
+class Pane(c.Structure):
+    _fields_ = (
+        ("array", c.POINTER(Array)),
+        ("title", c.c_char_p),
+        ("colormap", c.c_char_p),
+        ("range", c.c_char_p),
+        ("scale", c.c_char_p),
+        ("label", c.c_char_p),
+        ("arrow_x", c.POINTER(Array)),
+        ("arrow_y", c.POINTER(Array)),
+    )
+
+
 class Parameter(c.Structure):
     _fields_ = (("name", c.c_char_p), ("value", c.c_double))
 
@@ -124,14 +137,22 @@ def load() -> c.CDLL:
         raise Error(f"cannot load libfieldscope: {error}") from error
     view, link, size = c.c_void_p, c.c_void_p, c.POINTER(c.c_int)
     field, loan, text, count, number = c.c_void_p, c.c_void_p, c.c_char_p, c.c_size_t, c.POINTER(c.c_double)
+    panes = [view, c.POINTER(Pane), count, count, count, text]
     prototypes: tuple[tuple[Any, Any, list[Any]], ...] = (
         (library.fsc_view_open_at, view, [c.POINTER(ViewDesc), c.c_size_t, c.c_char_p]),
         (library.fsc_view_due, c.c_bool, [view]),
         (library.fsc_view_request_frame, None, [view]),
         (library.fsc_view_show, c.c_bool, [view, c.POINTER(Array)]),
-        (library.fsc_view_offer_at, c.c_bool, [view, c.POINTER(Array), c.c_size_t, c.c_char_p]),
-        (library.fsc_view_paused, c.c_bool, [view]),
         (library.fsc_view_hold, c.c_bool, [view, c.POINTER(Array)]),
+        (library.fsc_view_offer_at, c.c_bool, [view, c.POINTER(Array), count, text]),
+        (library.fsc_view_show_panes_at, c.c_bool, panes),
+        (library.fsc_view_offer_panes_at, c.c_bool, panes),
+        (library.fsc_view_hold_panes_at, c.c_bool, panes),
+        (library.fsc_view_paused, c.c_bool, [view]),
+        (library.fsc_view_slider, c.c_int, [view, text, c.c_double, c.c_double, c.c_double]),
+        (library.fsc_view_slider_value, c.c_double, [view, text]),
+        (library.fsc_view_plot, c.c_int, [view, text, c.c_double, c.c_double]),
+        (library.fsc_view_record, c.c_int, [view, text]),
         (library.fsc_view_set, c.c_int, [view, c.c_char_p, c.c_char_p]),
         (library.fsc_view_save, c.c_int, [view, c.c_char_p]),
         (library.fsc_view_read, c.c_int, [view, c.c_void_p, c.c_size_t, size, size]),

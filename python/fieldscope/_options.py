@@ -13,7 +13,8 @@ import numpy as np
 from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
-_NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark"}
+_NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark", "profile": "off"}
+_NOTHING["arrow_scale"] = "auto"
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
@@ -57,6 +58,14 @@ def path(value: str | os.PathLike[str]) -> bytes:
     return name
 
 
+def number(name: str, value: Any) -> float:
+    """From any library's array of one element too."""
+    try:
+        return float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise BadArgumentError(f"{name} must be one real number: {error}", "bad-argument") from error
+
+
 def colour_range(value: object) -> tuple[float, float]:
     if _is_unset(value):
         return 0, 0
@@ -89,7 +98,8 @@ def spelt(name: str, value: Any) -> bytes:
         text = _NOTHING[name]
     elif name in ("extent", "camera", "relief"):
         numbers = [repr(float(number)) for number in np.ravel(value)]
-        text = "{}:{},{}:{}".format(*numbers) if name == "extent" and len(numbers) == 4 else ",".join(numbers)
+        ends = name == "extent" and {2: "{}:{}", 4: "{}:{},{}:{}"}.get(len(numbers))
+        text = ends.format(*numbers) if ends else ",".join(numbers)
     else:
         text = str(value)
     return text.replace("\0", " ").encode(errors="replace")

@@ -6,6 +6,7 @@ import contextlib
 import ctypes as c
 import importlib.util
 import inspect
+import math
 import os
 import tempfile
 import threading
@@ -14,22 +15,23 @@ import warnings
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 import numpy.typing as npt
 
-from fieldscope import _arrays, _library, _notebook, _options
+from fieldscope import _library, _notebook, _options, _panes
 from fieldscope._errors import BadArgumentError, Error, Listener
+from fieldscope._slider import Slider
 
 # In the order of the C enumerations.
-_VIEWS = ("surface", "flat", "wire", "points")
+_VIEWS = ("surface", "flat", "wire", "points", "line")
 _TRANSFERS = ("auto", "zero-copy", "staged", "host", "cuda")
 _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
-_SETTINGS = ("title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme")
-_COPIED_BYTES = 256 << 10  # a copy of this much takes about 10 microseconds
+_SETTINGS = {"title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme"}
+_SETTINGS |= {"profile", "arrow_scale"}
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
 
@@ -41,9 +43,8 @@ class _Skipped(NamedTuple):
 
     @classmethod
     def keep(cls, array: object) -> _Skipped:
-        if isinstance(array, np.ndarray) and array.nbytes <= _COPIED_BYTES:
-            return cls(array.copy(), False)
-        return cls(array, True)
+        kept, copied = _panes.keep(array)
+        return cls(kept, not copied)
 
 
 def _has_display() -> bool:
@@ -69,9 +70,12 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 class View:
     """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
 
-    view is surface, flat, wire or points; colormap is one of `fieldscope list colormaps`; range fixes the
-    colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1, y0, y1),
-    from the first column and row to the last; label is the colour bar's; theme is dark or light.
+    view is surface, flat, wire, points or line; colormap is one of `fieldscope list colormaps`; range fixes
+    the colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1) or
+    (x0, x1, y0, y1), from the first column and row to the last; label is the colour bar's; theme is dark or
+    light; profile is "row", "column" or, say, "row:20", for a curve under the picture.
+    arrow_scale is the value of the longest arrow of a Pane.
+    record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
     A window draws only as often as costs the caller about 3% of its time, unless every_frame is set.
@@ -102,6 +106,9 @@ class View:
         extent: str | Sequence[float] | None = None,
         label: str | None = None,
         theme: str | None = None,
+        profile: str | None = None,
+        arrow_scale: float | None = None,
+        record: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
@@ -110,6 +117,8 @@ class View:
         ordinal = _options.device(device)
         self._library = _library.load()
         self._listener = Listener()
+        self._sliders: dict[str, float] = {}  # as last read, for after the close
+        self._recording = record is not None
         self._skipped: _Skipped | None = None
         self._last: object = None  # the last array that was drawn, in a notebook
         self._turn = threading.RLock()  # so that no other thread draws an old array over a new one
@@ -149,10 +158,16 @@ class View:
         self._listener.conclude(failed=not self._address)
         self._finalizer = weakref.finalize(self, _close, self._library, self._address, callback)
         self._served = bool(port)
-        later = {"scale": scale, "extent": extent, "label": label, "theme": theme}
-        later["range"] = range if isinstance(range, str) else None
+        later: dict[str, object] = {"scale": scale, "extent": extent, "label": label, "theme": theme}
+        later |= {
+            "profile": profile,
+            "arrow_scale": arrow_scale,
+            "range": range if isinstance(range, str) else None,
+        }
         try:
             self.set(**{name: value for name, value in later.items() if value is not None})
+            if record is not None:
+                self._check(self._library.fsc_view_record(self._address, _options.path(record)))
         except BaseException:
             self._finalizer()
             raise
@@ -178,8 +193,11 @@ class View:
         self._library.fsc_view_status(self._address, text, len(text))
         return text.value.decode(errors="replace").removeprefix("fieldscope: ").strip()
 
-    def _offer(self, layout: _library.Array) -> bool:
-        return bool(self._library.fsc_view_offer_at(self._handle, layout, c.sizeof(layout), b"show"))
+    def _check(self, status: int) -> None:
+        self._listener.conclude(status != 0, self._last_message, depth=2)
+
+    def _offer(self, layout: _panes.Layout) -> bool:
+        return bool(self._library.fsc_view_offer_panes_at(self._handle, *layout.arguments(b"show")))
 
     def _is_paused(self) -> bool:
         return bool(self._library.fsc_view_paused(self._address))
@@ -188,7 +206,7 @@ class View:
         return bool(self._library.fsc_view_status(self._handle, None, 0) != 0)
 
     def _draw_again(self, array: object) -> None:
-        layout, _owner = _arrays.describe(array)
+        layout = _panes.Layout(array)
         if self._skipped and self._skipped.array is array:
             self._skipped = None
         self._remember(array)
@@ -205,8 +223,9 @@ class View:
         if not self._turn.acquire(blocking=False):
             return
         errors = list(self._listener.errors)
+        again = always and not self._recording  # where it would be one more frame
         try:
-            array = self._skipped.array if self._skipped else self._last if always else None
+            array = self._skipped.array if self._skipped else self._last if again else None
             if array is not None:
                 self._draw_again(array)
         except Exception:
@@ -253,11 +272,12 @@ class View:
         return text.value.decode() if self._library.fsc_view_url(self._handle, text, len(text)) else None
 
     def show(self, array: object, *, force: bool = False) -> bool:
-        """Draws the array, or a Field, if a frame is due, or if forced. False once the window was closed."""
+        """Draws the array, or a Field, if a frame is due, or if forced. False once the window was closed.
+        A dict of titles and arrays or Panes, a list of them, or a batch (N, H, W) gives up to 16 panes."""
         if not force and not self._library.fsc_view_due(self._handle):
             vars(self)["_skipped"] = _Skipped.keep(array)  # most calls end here, so skip __setattr__
             return True
-        layout, _owner = _arrays.describe(array)
+        layout = _panes.Layout(array)
         with self._turn:
             if force or (
                 self._served and not self._is_paused()
@@ -276,14 +296,40 @@ class View:
         return shown
 
     def set(self, **settings: object) -> None:
-        """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label and
-        theme, from the next show on. None frees the range, and takes the scale, extent or label away.
-        They are set in order, so those before one that is refused stand."""
+        """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label,
+        theme, profile and arrow_scale, from the next show on. None frees a range or a scale, and takes the
+        extent, label or profile away. They are set in order, so those before one that is refused stand."""
         for name, value in settings.items():
-            status = self._library.fsc_view_set(self._handle, name.encode(), _options.spelt(name, value))
-            self._listener.conclude(status != 0, self._last_message)
+            key = name.replace("_", "-").encode()
+            self._check(self._library.fsc_view_set(self._handle, key, _options.spelt(name, value)))
 
-    def _wait_out_pause(self, layout: _library.Array) -> bool:
+    def slider(self, name: str, low: float, high: float, value: float | None = None) -> Slider:
+        """Adds a slider beside the picture, or sets the one of that name. `value` is `low` by default."""
+        key, ends = _options.spelt("name", name), (float(low), float(high))
+
+        def write(value: float) -> None:
+            self._check(self._library.fsc_view_slider(self._handle, key, *ends, float(value)))
+            self._sliders[name] = float(value)
+
+        write(low if value is None else value)
+        return Slider(name, lambda: self._read_slider(name), write)
+
+    def _read_slider(self, name: str) -> float:
+        if self._finalizer.alive:
+            value = self._library.fsc_view_slider_value(self._address, _options.spelt("name", name))
+            self._check(math.isnan(value))
+            self._sliders[name] = value
+        return self._sliders[name]
+
+    def plot(self, x: SupportsFloat | None = None, /, **values: SupportsFloat) -> None:
+        """Appends to the curve of each name, beside the picture: view.plot(loss=0.3), which counts that
+        name's values along x, or view.plot(step, loss=0.3)."""
+        at = math.nan if x is None else _options.number("x", x)
+        numbers = {name: _options.number(name, value) for name, value in values.items()}
+        for name, number in numbers.items():
+            self._check(self._library.fsc_view_plot(self._handle, _options.spelt("name", name), at, number))
+
+    def _wait_out_pause(self, layout: _panes.Layout) -> bool:
         """Here, because Python cannot interrupt a call into C."""
         while self._is_paused():
             if not self._offer(layout):
@@ -294,19 +340,21 @@ class View:
 
     def hold(self, array: object) -> None:
         """Shows the array until the window is closed. Ctrl+C closes the view."""
-        layout, _owner = _arrays.describe(array)
+        layout = _panes.Layout(array)
         with self._turn:
             self._skipped = None
-            if self._output:  # for the still picture, which is all that an interrupt leaves
+            if (
+                self._output and not self._recording
+            ):  # for the still picture, which is all that an interrupt leaves
                 self._draw_again(array)
         handle, results, done = self._handle, [], threading.Event()
 
         def wait() -> None:
-            results.append(self._library.fsc_view_hold(handle, layout))
+            results.append(self._library.fsc_view_hold_panes_at(handle, *layout.arguments(b"hold")))
             done.set()
 
-        if layout.stream == 2:  # the per-thread default stream, which only this thread can wait for
-            self._library.fsc_view_show(handle, layout)
+        if 2 in layout.streams:  # the per-thread default stream, which only this thread can wait for
+            self._library.fsc_view_show_panes_at(handle, *layout.arguments(b"hold"))
         # On another thread, because Python cannot interrupt a call into C.
         threading.Thread(target=wait, daemon=True).start()
         try:
@@ -321,7 +369,7 @@ class View:
         """Writes the frame of the last show as a PNG."""
         name = _options.path(path)
         self._draw_skipped()
-        self._listener.conclude(self._library.fsc_view_save(self._handle, name) != 0, self._last_message)
+        self._check(self._library.fsc_view_save(self._handle, name))
 
     def frame(self) -> npt.NDArray[np.uint8]:
         """The frame of the last show, as (height, width, 3) RGB."""
@@ -332,7 +380,7 @@ class View:
             address = pixels.ctypes.data if pixels.size else None
             status = self._library.fsc_view_read(self._handle, address, pixels.size, width, height)
             if width.value == 0 or pixels.shape == (height.value, width.value, 3):
-                self._listener.conclude(status != 0, self._last_message)
+                self._check(status)
                 return pixels
             self._listener.errors.clear()
             pixels = np.empty((height.value, width.value, 3), np.uint8)
@@ -346,7 +394,18 @@ class View:
             output.update_still()
             output.close()
         self._skipped = self._last = None
-        self._finalizer()
+        try:
+            # A view that a fork has inherited has no path, and is the parent's to finish.
+            if (
+                (self._sliders or self._recording)
+                and self._finalizer.alive
+                and self._library.fsc_view_transfer(self._address)
+            ):
+                for name in self._sliders:
+                    self._read_slider(name)
+                self._check(self._library.fsc_view_record(self._address, None))
+        finally:
+            self._finalizer()
 
     def _open_link(self) -> int:
         link: int = self._library.fsc_link_open(self._handle)
