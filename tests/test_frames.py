@@ -85,6 +85,20 @@ def test_golden_axes(request, view):
     check_golden(request, pixels[:-40], f"axes-{view}.png")
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("panes", "gray-scott --size 48x40 --steps-per-frame 500 --show u,v --view flat --profile row"),
+        ("arrows", "cavity --size 48x40 --steps-per-frame 400 --arrows ux,uy"),
+        ("line", "ripple --size 48x1 --view line --extent 0:1"),
+        ("dashboard", "acoustic --size 48x40 --frames 30 --view flat --set sponge=4 --plot --sliders"),
+    ],
+)
+def test_golden_layouts(request, name, options):
+    pixels = frame(*options.split(), resolution="640x420")[:-40]
+    check_golden(request, pixels, f"{name}.png")
+
+
 def test_golden_overlay(request):
     options = ["--size", "48x40", "--view", "flat", "--inject", "unwritten-vertices", "--no-hud"]
     check_golden(request, frame("heat", *options, resolution="240x160", status=4), "damage.png")

@@ -174,3 +174,14 @@ def test_a_title_stays_text(visit):
         page, _ = visit(run.url)
         wait_for(lambda: page.title() == f"{name} - fieldscope", "the title")
         assert page.locator("img").count() == 0
+
+
+def test_typing_a_parameter_beside_two_panes(visit):
+    with Served("gray-scott", "--size", "16x16", "--show", "u,v", "--steps-per-frame", 0) as run:
+        page, canvas = visit(run.url, 900, 500)
+        wait_for(lambda: frames_shown(canvas), "the first frame")
+        canvas.click(position={"x": 5, "y": 5})
+        for key in ("ArrowDown", "Enter", *"0.079", "Backspace", "Enter"):
+            page.keyboard.press(key)
+        page.keyboard.press("q")
+        assert run.finish()["parameters"]["dv"] == 0.07

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import wait_for
-from harness import assert_one_message, command, frame, run, saved
+from harness import assert_one_message, command, drive, frame, run, saved
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 
@@ -97,3 +97,11 @@ def test_a_signal_to_every_process_keeps_the_frames_so_far():
 def children_of(process):
     listed = subprocess.run(["pgrep", "-P", str(process.pid), "ffmpeg"], capture_output=True, text=True)
     return [int(word) for word in listed.stdout.split()]
+
+
+def test_a_frame_of_another_shape_is_not_stretched():
+    options = [saved(np.ones((1, 1))), "--view", "flat", "--no-hud", "--colormap", "gray", "--range", "0:1"]
+    drive(["resize 200 50"], *options, "--record", "v.mp4", resolution="100x100")
+    decode = ["ffmpeg", "-v", "error", "-i", "v.mp4", "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+    white = np.frombuffer(subprocess.check_output(decode), np.uint8).reshape(-1, 100, 100)[-1] > 128
+    assert (white.any(axis=0).sum(), white.any(axis=1).sum()) == pytest.approx((25, 25), abs=1)

@@ -1,0 +1,208 @@
+"""Panes, arrows, sliders, plots and video, from Python."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import fieldscope
+import numpy as np
+import pytest
+from desktop import Window
+from fieldscope import Pane
+from harness import ROOT, SANITIZED, environment, frame, saved
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+BATCH = np.random.default_rng(3).random((3, 20, 24))
+
+
+def bare(width=360, **options):
+    return fieldscope.View(headless=True, resolution=(width, 100), view="flat", hud=False, **options)
+
+
+def picture(view, shown):
+    view.show(shown)
+    return view.frame()
+
+
+def test_every_way_to_give_panes_draws_what_the_program_does():
+    expected = frame(saved(BATCH), "--show", "0,1,2", "--view", "flat", "--no-hud", resolution="360x100")
+    reversed_batch = BATCH[::-1].copy()[::-1]
+    with bare() as view:
+        for shown in (
+            BATCH,
+            BATCH[:, None],
+            reversed_batch,
+            np.asfortranarray(BATCH),
+            list(BATCH),
+            dict(enumerate(BATCH)),
+            {"one": Pane(BATCH[0]), "rest": BATCH[1:]},
+        ):
+            assert np.array_equal(picture(view, shown), expected)
+            view.show(BATCH[0])
+
+
+def test_a_panes_settings_are_those_of_a_view():
+    settings = {"colormap": "magma", "range": (0.01, 0.5), "scale": "log"}
+    with bare(240) as view, bare(120) as plain, bare(120, **settings) as styled:
+        expected = np.hstack([picture(plain, BATCH[0]), picture(styled, BATCH[1])])
+        assert np.array_equal(picture(view, {"a": BATCH[0], "b": Pane(BATCH[1], **settings)}), expected)
+
+
+def test_curves_of_unequal_length_are_panes():
+    with bare(240) as view:
+        view.set(view="line")
+        curves = [BATCH[0, 0], BATCH[0, :, 0]]
+        assert np.array_equal(picture(view, curves), picture(view, dict(enumerate(curves))))
+
+
+def test_a_plot_against_the_callers_own_x():
+    def plotted(*points):
+        with fieldscope.View(headless=True, view="flat") as view:
+            for x, value in points:
+                view.plot(x, loss=value)
+            return picture(view, BATCH[0])
+
+    counted = plotted((None, 3), (None, 1), (None, 2))
+    assert np.array_equal(plotted((7, 9), (0, 3), (1, 1), (1, 5), (2, 2)), counted)
+    assert not np.array_equal(plotted((0, 3), (1, 1), (5, 2)), counted)
+
+
+def test_a_field_and_its_arrays_as_panes():
+    with fieldscope.Field("gray-scott", size=(24, 20)) as field, bare(240) as view:
+        expected = picture(view, [np.array(field["u"]), np.array(field["v"])])
+        assert np.array_equal(picture(view, {"u": field["u"], "v": field["v"]}), expected)
+
+
+def test_arrows_in_each_form():
+    options = [saved(BATCH), "--show", 0, "--arrows", "1,2", "--no-hud", "--arrow-scale", 2]
+    expected = frame(*options, resolution="360x100")
+    with bare(arrow_scale=2) as view:
+        assert not np.array_equal(picture(view, BATCH[0]), expected)
+        for arrows in ((BATCH[1], BATCH[2]), BATCH[1:], np.dstack(BATCH[1:])):
+            assert np.array_equal(picture(view, Pane(BATCH[0], arrows=arrows)), expected)
+
+
+@pytest.mark.parametrize(
+    ("shown", "error", "words"),
+    [
+        ({}, ValueError, "1 to 16 panes, not 0"),
+        (dict.fromkeys(range(17), BATCH[0]), ValueError, "not 17"),
+        (np.ones((17, 8, 8)), ValueError, r"a\[:16\]"),
+        (np.ones((8, 8, 3)), ValueError, "colours, vectors or a batch"),
+        (np.ones((2, 3, 8, 8)), ValueError, r"\(2, 3, 8, 8\)"),
+        ({"a": BATCH[0], "b": "text"}, TypeError, "pane 'b'"),
+        ({"a": Pane(BATCH[0], colormap="jam")}, ValueError, "colormap 'jam'"),
+        (Pane(BATCH[0], arrows=(BATCH[0], None)), TypeError, "arrows: "),
+        (Pane(BATCH[0], arrows=BATCH), ValueError, "arrows must be"),
+        (Pane(BATCH[0], arrows=BATCH[1:, :5]), ValueError, "24 x 5"),
+    ],
+)
+def test_what_cannot_be_shown_leaves_the_view_usable(shown, error, words):
+    with bare() as view:
+        before = picture(view, BATCH)
+        with pytest.raises(error, match=words):
+            view.show(shown)
+        assert np.array_equal(picture(view, BATCH), before)
+
+
+def test_a_slider_can_be_set_and_outlives_its_view():
+    with bare() as view:
+        rate = view.slider("rate", 0.001, 1, value=0.1)
+        assert (rate.value, view.slider("other", 2, 3).value) == (0.1, 2)
+        rate.value = 0.5
+        with pytest.raises(ValueError, match="cannot be 2"):
+            rate.value = 2
+    assert float(rate) == 0.5
+
+
+def test_a_plot_after_the_last_show_is_in_the_frame():
+    with fieldscope.View(headless=True) as early, fieldscope.View(headless=True, view="flat") as late:
+        early.set(view="flat")
+        for view in (early, late):
+            view.plot(loss=np.float32(1))
+        late.show(BATCH[0])
+        before = late.frame()
+        for view in (early, late):
+            view.plot(loss=np.ones((1, 1)) / 2)
+        assert np.array_equal(picture(early, BATCH[0]), late.frame())
+        assert not np.array_equal(before, late.frame())
+        with pytest.raises(ValueError, match="loss must be one real number"):
+            late.plot(loss=BATCH)
+
+
+STEERED = """
+import fieldscope, numpy
+with fieldscope.View("steered", resolution=(900, 500)) as view:
+    rate = view.slider("rate", 0, 1, value=0.5)
+    seen = None
+    while view.show(numpy.eye(8)):
+        if rate.value != seen:
+            seen = rate.value
+            print(seen, flush=True)
+"""
+
+
+def test_a_slider_in_a_real_window(display):
+    with Window(
+        [sys.executable, "-c", STEERED], environment(DISPLAY=display, PYTHONPATH=ROOT / "python"), "steered"
+    ) as window:
+        window.drag((700, 98), (899, 98))
+        window.wait_for_text("1.0")
+        window.move(20, 20)
+        window.keys("Return", "0", "period", "2", "q", "BackSpace", "5", "Return")
+        window.wait_for_text("0.25")
+
+
+def greys_of(path):
+    decode = ["ffmpeg", "-v", "error", "-i", path, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    return np.frombuffer(subprocess.check_output(decode), np.uint8).reshape(-1, 100, 360, 3)[:, 50, 180, 0]
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("more", [{}, {"serve": True}])
+def test_a_video_has_a_frame_for_each_show(monkeypatch, more):
+    path = Path("-a b.mp4").absolute()
+    with bare(colormap="gray", range=(0, 255), record=path.name, **more) as view:
+        monkeypatch.chdir("/")
+        for level in range(0, 250, 10):
+            view.show(np.full((2, 2), level))
+            view.frame()
+        time.sleep(0.4)
+    assert greys_of(path) == pytest.approx(range(0, 250, 10), abs=3)
+
+
+@needs_ffmpeg
+def test_a_fork_that_lives_on_does_not_hold_up_the_video():
+    script = """
+import fieldscope, os
+view = fieldscope.View(headless=True, resolution=(360, 100), record="v.mp4")
+view.show([[1]])
+reader, writer = os.pipe()
+if os.fork() == 0:
+    view.close(), os.close(writer), os.read(reader, 1), os._exit(0)
+view.show([[2]])
+view.close()
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], env=environment(PYTHONPATH=ROOT / "python"), check=True, timeout=60
+    )
+    assert len(greys_of("v.mp4")) == 2
+
+
+@needs_ffmpeg
+def test_a_video_that_cannot_be_written_raises_and_leaves_the_old_one(monkeypatch):
+    with pytest.raises(ValueError, match="mp4"):
+        bare(record="v.txt")
+    with pytest.raises(fieldscope.Error, match="nowhere"):
+        bare(record="nowhere/v.mp4")
+    Path("v.mp4").write_text("old")
+    Path("ffmpeg").write_text('#!/bin/sh\n[ "$1" = -version ] || { cat >/dev/null; echo no room; exit 1; }\n')
+    Path("ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
+    with pytest.raises(fieldscope.Error, match="no room"), bare(record="v.mp4") as view:
+        view.show(BATCH)
+    assert Path("v.mp4").read_text() == "old"
