@@ -18,6 +18,7 @@ typedef struct {
 } output_settings;
 
 typedef struct {
+    look_choices look;
     simulation_settings simulation; /* its source may also be data to look at */
     const char *const *sources;     /* all that were named, if there are several; borrowed */
     int source_count;
@@ -35,7 +36,6 @@ typedef struct {
     char serve_host[256];
     bool headless, no_hud, has_position;
     int resolution[2], position[2], detail;
-    look_choices look;
     pane_list panes;  /* the first is also the simulation's `show` */
     pane_list arrows; /* an x and a y, or none */
     bool plot, sliders;

@@ -19,8 +19,10 @@ typedef struct {
     fsc_view_mode mode;
     int colormap;
     int reduce;
+    profile_kind profile;
     number low, high; /* equal for an automatic range */
     double relief;
+    double arrow_scale; /* the value of the longest arrow; 0 to go by those in sight */
     camera camera;
     double percents[2]; /* that an automatic range is between; equal for the extremes */
     colour_scale scale;
@@ -28,8 +30,6 @@ typedef struct {
     bool counts_cells;   /* the axes do, instead */
     bool light;
     char label[64];
-    double arrow_scale; /* the value of the longest arrow; 0 to go by those in sight */
-    profile_kind profile;
     int profile_at; /* its row or column; negative for the middle one */
 } look;
 
