@@ -13,6 +13,7 @@ IO, BUFFER, STREAM = ("fsc_interop *", "io"), ("fsc_buffer", "buffer"), ("void *
 ONE, BATCH, POINTERS = ("size_t", "1"), ("const fsc_buffer *", "&buffer"), ("void **", "&pointer")
 IMAGE, MIXED = ("fsc_image", "image"), ("const fsc_batch *", "&empty")
 SHOWING = [("fsc_view *", "view"), ("const fsc_array *", "&array")]
+PANES = [("fsc_view *", "view"), ("const fsc_pane *", "NULL"), ONE]
 FIELD, NAME = ("fsc_field *", "NULL"), ("const char *", '"u"')
 MISUSE = "FSC_ERROR_MISUSE"
 
@@ -59,6 +60,9 @@ CALLS = {
     "fsc_view_show": ("false", SHOWING),
     "fsc_view_offer": ("false", SHOWING),
     "fsc_view_hold": ("false", SHOWING),
+    "fsc_view_show_panes": ("false", PANES),
+    "fsc_view_offer_panes": ("false", PANES),
+    "fsc_view_hold_panes": ("false", PANES),
     "fsc_field_open": ("NULL", [("const fsc_field_desc *", "NULL")]),
     "fsc_field_query": (MISUSE, [FIELD, ("fsc_field_info *", "NULL")]),
     "fsc_field_reset": (MISUSE, [FIELD, ("const fsc_start *", "NULL"), ONE]),
