@@ -16,21 +16,21 @@ extern const char *const profile_names[3];
 typedef enum { PROFILE_OFF, PROFILE_ROW, PROFILE_COLUMN } profile_kind;
 
 typedef struct {
+    number low, high; /* equal for an automatic range */
+    colour_scale scale;
+    double relief;
+    double arrow_scale;  /* the value of the longest arrow; 0 to go by those in sight */
+    double percents[2];  /* that an automatic range is between; equal for the extremes */
+    double extent[2][2]; /* x and y, at the outer edges of the first and last cells; equal for no axes */
+    camera camera;
     fsc_view_mode mode;
     int colormap;
     int reduce;
     profile_kind profile;
-    number low, high; /* equal for an automatic range */
-    double relief;
-    double arrow_scale; /* the value of the longest arrow; 0 to go by those in sight */
-    camera camera;
-    double percents[2]; /* that an automatic range is between; equal for the extremes */
-    colour_scale scale;
-    double extent[2][2]; /* x and y, at the outer edges of the first and last cells; equal for no axes */
-    bool counts_cells;   /* the axes do, instead */
+    int profile_at;    /* its row or column; negative for the middle one */
+    bool counts_cells; /* the axes do, in place of an extent */
     bool light;
     char label[64];
-    int profile_at; /* its row or column; negative for the middle one */
 } look;
 
 #define DEFAULT_LOOK ((look){.relief = DEFAULT_RELIEF, .camera = CAMERA_HOME, .profile_at = -1})
