@@ -16,7 +16,8 @@ enum {
     KEY_HOME,
     KEY_PAGE_UP,
     KEY_PAGE_DOWN,
-    KEY_BACKSPACE
+    KEY_BACKSPACE,
+    KEY_LAST = KEY_BACKSPACE
 };
 
 typedef enum { BUTTON_NONE, BUTTON_LEFT, BUTTON_OTHER } pointer_button;

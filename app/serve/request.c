@@ -27,7 +27,7 @@ static const struct {
 
 static bool is_key(double code)
 {
-    return is_whole_within(code, KEY_UP, KEY_BACKSPACE) ||
+    return is_whole_within(code, KEY_UP, KEY_LAST) ||
            (is_whole_within(code, ' ', '~') && !is_whole_within(code, 'A', 'Z'));
 }
 

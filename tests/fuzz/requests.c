@@ -11,7 +11,7 @@ static bool is_harmless(const input_event *e)
                       (double)e->size[0] * e->size[1] <= SERVED_MOST_PIXELS && e->scale >= 0.5 &&
                       e->scale <= 4;
     return e->kind <= INPUT_RESIZE && (e->kind != INPUT_RESIZE || fits) && e->key >= 0 &&
-           e->key <= KEY_PAGE_DOWN && e->button <= BUTTON_OTHER && fabs(e->turns) <= 100 &&
+           e->key <= KEY_LAST && e->button <= BUTTON_OTHER && fabs(e->turns) <= 100 &&
            fabs(e->pixel[0]) + fabs(e->pixel[1]) < 3e5;
 }
 
