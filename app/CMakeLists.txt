@@ -1,7 +1,7 @@
 fsc_folder(io
   SOURCES array.c checkpoint_read.c checkpoint_write.c data.c file_list.c foreign.c format.c frame_queue.c grid.c hdf5.c
-          json.c netcdf.c netcdf_classic.c npy.c npy_header.c npz.c output.c png_read.c png_write.c raw.c reader_library.c selection.c
-          series.c spec.c spec_list.c tiff.c tiff_stack.c video.c
+          hdf5_library.c hdf5_storage.c json.c netcdf.c netcdf_classic.c npy.c npy_header.c npz.c output.c png_read.c
+          png_write.c raw.c reader_library.c selection.c series.c spec.c spec_list.c tiff.c tiff_stack.c video.c
   SHARES checkpoint.h data.h file_list.h format.h frame_queue.h json.h npy.h output.h png_file.h series.h spec_list.h
          video.h
   USES base

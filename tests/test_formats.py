@@ -140,6 +140,92 @@ def test_matlab_arrays_stand_as_they_do_in_matlab():
     assert "#refs#" not in result.err
 
 
+def test_what_matlab_stores_as_numbers_but_is_none():
+    array = values((5, 7), "f8")
+    with h5py.File("a.mat", "w", userblock_size=512) as file:
+        for name, stored, kind, marks in [
+            ("A", array.T, "double", {}),
+            ("names", np.full((6, 3), 97, "u2"), "char", {"MATLAB_int_decode": 2}),
+            ("T", np.uint32([[0xDD000000, 2, 1, 1, 1, 1]]), "table", {"MATLAB_object_decode": 3}),
+            ("none", np.uint64([0, 10]), "double", {"MATLAB_empty": 1}),
+        ]:
+            file[name] = stored
+            file[name].attrs.update(MATLAB_class=np.bytes_(kind), **marks)
+    with open("a.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file")
+    assert_reads("a.mat", array)
+    assert_refused("a.mat:names", "class char")
+    assert_refused("a.mat:T", "class table")
+    assert_refused("a.mat:none", "empty")
+    with h5py.File("a.mat", "r+") as file:
+        del file["A"]
+        file["S/jc"] = np.zeros(8, "u8")
+        file["S"].attrs["MATLAB_sparse"] = 5
+    assert_refused("a.mat:S", "sparse", "full()")
+    assert "S/jc" not in run("a.mat", status=2).err
+
+
+def write_virtual(name, sources, shape):
+    layout = h5py.VirtualLayout((len(sources), *shape), "f4")
+    for index, (path, member) in enumerate(sources):
+        layout[index] = h5py.VirtualSource(path, member, shape)
+    with h5py.File(name, "a") as file:
+        file.create_virtual_dataset("all", layout)
+
+
+def write_source(name, array):
+    with h5py.File(name, "w") as file:
+        file["u"] = array
+
+
+def test_a_virtual_dataset_finds_its_sources_wherever_hdf5_does():
+    array = values((6, 6, 7))
+    for folder in ("run", "far", "links"):
+        Path(folder).mkdir()
+    for name, part in zip(["run/0.h5", "1.h5", "run/2.h5", "far/3.h5", "run/4%.h5", "run/a.h5"], array):
+        write_source(name, part)
+    named = ["0.h5", "1.h5", "/moved/since/2.h5", "3.h5", "4%%.h5", "."]
+    write_virtual("run/a.h5", [(name, "u") for name in named], (6, 7))
+    Path("links/a.h5").symlink_to("../run/a.h5")
+    for name in ("run/a.h5:all", "links/a.h5:all"):
+        assert_reads(name, array, env={"HDF5_VDS_PREFIX": "nowhere:far"})
+    assert_reads("run/a.h5:all", array, env={"HDF5_VDS_PREFIX": "${ORIGIN}/../far"})
+    assert_refused("run/a.h5:all", "3.h5:u", "missing")
+
+
+def test_a_lost_source_is_not_shown_as_zeros():
+    array = values((3, 6, 7))
+    for index, part in enumerate(array):
+        write_source(f"{index}.h5", part)
+    write_virtual("a.h5", [(f"{index}.h5", "u") for index in range(3)], (6, 7))
+    write_virtual("outer.h5", [("a.h5", "all")], (3, 6, 7))
+    assert_reads("outer.h5", array)
+    Path("1.h5").unlink()
+    assert_refused("a.h5", "1.h5:u", "missing")
+    assert_refused("outer.h5", "1.h5:u", "missing")
+    assert_reads("a.h5[::2]", array[::2])
+    h5py.File("1.h5", "w").close()
+    assert_refused("a.h5[1, 2:]", "1.h5:u", "no such array")
+
+
+def test_a_virtual_dataset_of_itself_is_refused():
+    write_virtual("a.h5", [("b.h5", "all")], (6, 7))
+    write_virtual("b.h5", [("a.h5", "all")], (6, 7))
+    assert_refused("a.h5", "from itself")
+
+
+def test_external_values_that_are_cut_short_are_not_shown_as_zeros():
+    array = values((6, 7))
+    segments = [("one.bin", 16, 100), ("two.bin", 0, h5py.h5f.UNLIMITED)]
+    with h5py.File("a.h5", "w") as file:
+        file.create_dataset("u", data=array, external=segments)
+    assert_reads("a.h5", array)
+    written(Path("two.bin").read_bytes()[:-1], "two.bin")
+    assert_refused("a.h5", "two.bin", "67 bytes of 68")
+    Path("two.bin").unlink()
+    assert_refused("a.h5", "cannot be opened")
+
+
 def write_netcdf(name, stored, attributes=None, kind="NETCDF4", group=None):
     attributes = dict(attributes or {})
     with netCDF4.Dataset(name, "w", format=kind) as file:
@@ -232,6 +318,15 @@ def test_each_format_starts_a_field_and_is_no_output():
     for name in names:
         assert np.array_equal(state("heat", "--init", f"u={name}[2]")[0], array[2])
         assert "is an input" in call(f"{name}[0]", "--headless", "--dump-field", name, status=2).err
+
+
+def test_no_output_replaces_a_data_file_of_any_name():
+    tifffile.imwrite("big-endian.tif", values((3, 5)), byteorder=">")
+    for name in [*write_each_format()[1], "big-endian.tif"]:
+        contents = Path(name).read_bytes()
+        result = run("heat", "--dump-shown", written(contents, "run.0001"), status=2)
+        assert_one_message(result, "will not be replaced")
+        assert Path("run.0001").read_bytes() == contents
 
 
 @pytest.mark.parametrize(("name", "library"), [("a.tif", "TIFF"), ("a.h5", "HDF5"), ("a.nc", "NETCDF")])
