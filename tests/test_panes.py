@@ -49,6 +49,42 @@ def test_sixteen_reduced_panes_have_their_own_ranges_and_one_map(path):
     assert (report["calls"]["register"], report["calls"]["map"]) == (1, 3)
 
 
+def ranges(values, *options, **keywords):
+    report = run(saved(values), "--show", numbers(len(values)), *options, **keywords).report
+    return [pane["range"] for pane in report["panes"]]
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("scale", ["linear", "log", "symlog"])
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_a_shared_range_draws_what_its_numbers_would(path, scale, offset):
+    values = stack(3) + offset
+    options = [saved(values), "--show", "0,1,2", "--scale", scale, *BARE, "--range"]
+    shared, fixed, own = (
+        frame(*options, text, resolution="360x90", path=path)
+        for text in ("shared", f"{values.min():.17g}:{values.max():.17g}", "auto")
+    )
+    assert np.array_equal(shared, fixed)
+    assert not np.array_equal(shared, own)
+
+
+def test_shared_percentiles_span_those_of_each_pane():
+    values = stack(3) - 0.5
+    ends = np.percentile(values, [5, 95], axis=(1, 2))
+    assert np.allclose(ranges(values, "--range", "shared:p5:p95"), [ends[0].min(), ends[1].max()])
+
+
+@pytest.mark.parametrize(("scale", "empty"), [("linear", np.nan), ("log", np.nan), ("log", -3)])
+def test_a_pane_with_nothing_to_show_widens_no_range(scale, empty):
+    values = np.stack([np.full((4, 4), value) for value in (50, empty, 700)])
+    assert ranges(values, "--range", "shared", "--scale", scale) == [[50, 700]] * 3
+
+
+def test_a_shared_range_is_centred_for_a_diverging_map():
+    values = np.stack([np.full((4, 4), value) for value in (-2, 5)])
+    assert ranges(values, "--range", "shared", "--colormap", "coolwarm") == [[-5, 5]] * 2
+
+
 @pytest.mark.parametrize("path", PATHS)
 def test_quantities_of_a_field(path):
     options = ["cavity", "--size", "32x32", "--steps-per-frame", 0 if "double" in path else 50]

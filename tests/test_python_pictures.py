@@ -52,6 +52,15 @@ def test_a_panes_settings_are_those_of_a_view():
         assert np.array_equal(picture(view, {"a": BATCH[0], "b": Pane(BATCH[1], **settings)}), expected)
 
 
+def test_a_pane_with_a_range_or_scale_of_its_own_shares_none():
+    truth, guess, error = BATCH[0], 3 * BATCH[1], 100 * BATCH[2]
+    ends = (min(truth.min(), guess.min()), guess.max())
+    with bare(range="shared") as view, bare() as plain:
+        for own in (Pane(error, range="auto"), Pane(error, scale="log"), Pane(error, range=(0, 50))):
+            expected = picture(plain, [Pane(truth, range=ends), Pane(guess, range=ends), own])
+            assert np.array_equal(picture(view, [truth, guess, own]), expected)
+
+
 def test_curves_of_unequal_length_are_panes():
     with bare(240) as view:
         view.set(view="line")

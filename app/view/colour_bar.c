@@ -90,6 +90,8 @@ static lines notes_on(const pane_summary *summary, const look *l)
         ADD_LINE(notes, "log scale");
     if (summary->scale.kind == FSC_SYMLOG)
         ADD_LINE(notes, "symlog %.3Lg", summary->scale.threshold);
+    if (summary->shared)
+        ADD_LINE(notes, "shared");
     if (summary->by_percentiles)
         ADD_LINE(notes, "p%g to p%g", l->percents[0], l->percents[1]);
     if (summary->by_percentiles && summary->centred)

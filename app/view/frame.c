@@ -145,7 +145,8 @@ fsc_status viewer_measure(viewer *v, const source *from)
     v->out_of_date = true;
     pane_set_area(v->grid.panes[0], v->size, (int[4]){0});
     pane_prepare(v->grid.panes[0], from);
-    return pane_sample(v->grid.panes[0], from, (field_place){0});
+    TRY(pane_sample(v->grid.panes[0], from, (field_place){0}));
+    return pane_finish_sample(v->grid.panes[0], from);
 }
 
 void viewer_picture_size(const viewer *v, int size[2])

@@ -28,16 +28,20 @@ const char *look_read_range(reading *r, look_choices *out)
 {
     double ends[2] = {0, 0}, percents[2] = {0, 0};
     char bare[64] = "";
-    const char *second = strstr(r->text, ":p");
-    if (*r->text == 'p' && second)
-        TEXT_SET(bare, "%.*s:%s", (int)(second - r->text - 1), r->text + 1, second + 2);
-    const bool understood =
-        *bare ? parse_numbers(bare, ":", 2, percents) && percents[0] >= 0 && percents[0] < percents[1] &&
-                    percents[1] <= 100
-              : strcmp(r->text, "auto") == 0 || (parse_numbers(r->text, ":", 2, ends) && ends[0] < ends[1]);
+    const bool shared = strcmp(r->text, "shared") == 0,
+               shared_percents = strncmp(r->text, "shared:p", 8) == 0;
+    const char *first = shared_percents ? r->text + 7 : r->text, *second = strstr(first, ":p");
+    if (*first == 'p' && second)
+        TEXT_SET(bare, "%.*s:%s", (int)(second - first - 1), first + 1, second + 2);
+    const bool understood = *bare ? parse_numbers(bare, ":", 2, percents) && percents[0] >= 0 &&
+                                        percents[0] < percents[1] && percents[1] <= 100
+                                  : shared || strcmp(r->text, "auto") == 0 ||
+                                        (parse_numbers(r->text, ":", 2, ends) && ends[0] < ends[1]);
     if (!understood)
-        return "LO:HI with LO below HI, such as -1:1; percentiles, such as p1:p99; or auto";
+        return "LO:HI with LO below HI, such as -1:1; percentiles, such as p1:p99; auto; or for one range in "
+               "all panes, shared or shared:p1:p99";
     out->has_range = true;
+    out->look.shares_range = shared || shared_percents;
     out->look.low = ends[0];
     out->look.high = ends[1];
     memcpy(out->look.percents, percents, sizeof percents);
@@ -192,6 +196,7 @@ look look_combine(const look_choices *asked, const look_choices *suggested)
     if (!asked->has_range && suggested->has_range) {
         result.low = suggested->look.low;
         result.high = suggested->look.high;
+        result.shares_range = suggested->look.shares_range;
         memcpy(result.percents, suggested->look.percents, sizeof result.percents);
     }
     if (!asked->has_scale && suggested->has_scale)

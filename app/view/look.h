@@ -29,6 +29,7 @@ typedef struct {
     profile_kind profile;
     int profile_at;    /* its row or column; negative for the middle one */
     bool counts_cells; /* the axes do, in place of an extent */
+    bool shares_range; /* with the other panes that do, while it is automatic */
     bool light;
     char label[64];
 } look;

@@ -12,6 +12,8 @@ struct pane {
     sampler sampler;
     stage stage;
     pane_summary last;
+    sample_request request;
+    int probed_cell[2];
     fsc_mesh mesh;
     curve curve;
     arrow_grid arrows;
@@ -124,26 +126,86 @@ const stage *pane_stage(const pane *p)
     return &p->stage;
 }
 
-/* `found` is NULL unless there are percentiles to go by. */
-static void choose_range(const look *l, const percentiles *found, pane_summary *s)
+static bool is_fixed(const look *l)
 {
-    const bool fixed = l->low < l->high && (l->scale.kind != FSC_LOG || l->high > 0);
-    s->by_percentiles = !fixed && l->percents[0] < l->percents[1] && found && found->ends[0] < found->ends[1];
-    s->low = fixed ? l->low : s->by_percentiles ? found->ends[0] : s->totals.low;
-    s->high = fixed ? l->high : s->by_percentiles ? found->ends[1] : s->totals.high;
-    s->not_positive = found ? found->not_positive : 0;
-    s->centred = l->scale.kind != FSC_LOG && !fixed && colormap_at(l->colormap)->diverging && s->low < 0 &&
-                 s->high > 0;
+    return l->low < l->high && (l->scale.kind != FSC_LOG || l->high > 0);
+}
+
+/* Fits a range, whose ends are now known, to the scale and the colour map. */
+static void settle_range(const look *l, pane_summary *s)
+{
+    s->centred = l->scale.kind != FSC_LOG && !is_fixed(l) && colormap_at(l->colormap)->diverging &&
+                 s->low < 0 && s->high > 0;
     if (l->scale.kind == FSC_LOG) {
-        s->high = s->high > 0 ? s->high : 1;
-        if (s->low <= 0)
-            s->low = found && found->counted && found->ends[0] <= s->high ? found->ends[0] : s->high / 10;
         s->low = fmaxl(s->low, s->high * powl(10, -MOST_DECADES));
     } else if (s->centred) {
         s->high = MAX(s->high, -s->low);
         s->low = -s->high;
     }
     s->scale = scale_for(l->scale, s->low, s->high);
+}
+
+/* `found` is NULL unless there are percentiles to go by. */
+static void choose_range(const look *l, const percentiles *found, pane_summary *s)
+{
+    const bool fixed = is_fixed(l);
+    s->by_percentiles = !fixed && l->percents[0] < l->percents[1] && found && found->ends[0] < found->ends[1];
+    s->low = fixed ? l->low : s->by_percentiles ? found->ends[0] : s->totals.low;
+    s->high = fixed ? l->high : s->by_percentiles ? found->ends[1] : s->totals.high;
+    s->not_positive = found ? found->not_positive : 0;
+    s->shared = false;
+    if (l->scale.kind == FSC_LOG) {
+        s->high = s->high > 0 ? s->high : 1;
+        if (s->low <= 0)
+            s->low = found && found->counted && found->ends[0] <= s->high ? found->ends[0] : s->high / 10;
+    }
+    settle_range(l, s);
+}
+
+static bool shares_on(const pane *p, int scale)
+{
+    return p->look.shares_range && !is_fixed(&p->look) && p->look.scale.kind == scale;
+}
+
+/* Otherwise its range is made up, and must widen no other. */
+static bool has_values_on_scale(const pane *p)
+{
+    return p->last.totals.any_finite && (p->look.scale.kind != FSC_LOG || p->last.totals.high > 0);
+}
+
+static void share_ranges_on(int scale, pane *const *panes, int count)
+{
+    number low = INFINITY, high = -INFINITY;
+    int members = 0;
+    bool diverging = false;
+    for (int i = 0; i < count; i++) {
+        const pane *p = panes[i];
+        if (!shares_on(p, scale))
+            continue;
+        members++;
+        diverging = diverging || colormap_at(p->look.colormap)->diverging;
+        low = has_values_on_scale(p) ? fminl(low, p->last.low) : low;
+        high = has_values_on_scale(p) ? fmaxl(high, p->last.high) : high;
+    }
+    if (diverging && low < 0 && high > 0) {
+        high = fmaxl(high, -low);
+        low = -high;
+    }
+    for (int i = 0; i < count && members > 1 && low <= high; i++) {
+        pane *p = panes[i];
+        if (!shares_on(p, scale))
+            continue;
+        p->last.low = low;
+        p->last.high = high;
+        p->last.shared = true;
+        settle_range(&p->look, &p->last);
+    }
+}
+
+void pane_share_ranges(pane *const *panes, int count)
+{
+    for (int scale = 0; scale < (int)COUNT(scale_names); scale++)
+        share_ranges_on(scale, panes, count);
 }
 
 static fsc_status find_range(pane *p, const source *from)
@@ -190,26 +252,6 @@ static fsc_status gather_all(pane *p, const source *from, const sample_request *
     return is_line ? curve_read(&p->curve, &p->sampler, request, p->last.upright) : FSC_OK;
 }
 
-/* The units follow from the range, and that from the gather, so a change of them takes a second one. */
-static fsc_status gather(pane *p, const source *from, coverage cover, const int *probe)
-{
-    pane_summary *s = &p->last;
-    const fsc_region r = cover.region;
-    sample_request request = s->upright
-                                 ? (sample_request){{0, r.x, 1, r.width}, 1, cover.columns, s->units, probe}
-                                 : (sample_request){r, cover.columns, cover.rows, s->units, probe};
-    TRY(gather_all(p, from, &request));
-    TRY(find_range(p, from));
-    s->units = scale_units(s->scale, s->low, s->high);
-    if (s->units.origin != request.units.origin || s->units.scale != request.units.scale) {
-        request.units = s->units;
-        TRY(gather_all(p, from, &request));
-    }
-    return s->scale.kind == FSC_LINEAR
-               ? FSC_OK
-               : sampler_warp(&p->sampler, scale_warp(s->scale, s->units), cover.columns * cover.rows);
-}
-
 void pane_prepare(pane *p, const source *from)
 {
     const bool upright = p->last.upright = p->look.mode == FSC_VIEW_LINE && from->width == 1;
@@ -221,10 +263,36 @@ void pane_prepare(pane *p, const source *from)
 fsc_status pane_sample(pane *p, const source *from, field_place probe)
 {
     const bool upright = p->last.upright;
-    const int cell[2] = {probe.on_field ? (int)probe.cell[upright] : -1,
-                         probe.on_field ? (int)probe.cell[!upright] : -1};
     const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
-    TRY(gather(p, from, cover, probe.on_field ? cell : NULL));
+    const fsc_region r = cover.region;
+    p->probed_cell[0] = probe.on_field ? (int)probe.cell[upright] : -1;
+    p->probed_cell[1] = probe.on_field ? (int)probe.cell[!upright] : -1;
+    const int *cell = probe.on_field ? p->probed_cell : NULL;
+    p->request = upright ? (sample_request){{0, r.x, 1, r.width}, 1, cover.columns, p->last.units, cell}
+                         : (sample_request){r, cover.columns, cover.rows, p->last.units, cell};
+    TRY(gather_all(p, from, &p->request));
+    return find_range(p, from);
+}
+
+/* The units follow from the range, and that from the gather, so a change of them takes a second one. */
+static fsc_status rescale(pane *p, const source *from)
+{
+    pane_summary *s = &p->last;
+    sample_request *request = &p->request;
+    s->units = scale_units(s->scale, s->low, s->high);
+    if (s->units.origin != request->units.origin || s->units.scale != request->units.scale) {
+        request->units = s->units;
+        TRY(gather_all(p, from, request));
+    }
+    return s->scale.kind == FSC_LINEAR
+               ? FSC_OK
+               : sampler_warp(&p->sampler, scale_warp(s->scale, s->units), request->columns * request->rows);
+}
+
+fsc_status pane_finish_sample(pane *p, const source *from)
+{
+    const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
+    TRY(rescale(p, from));
     p->last.reduce = p->look.reduce;
     p->last.drawn = cover;
     p->mesh = (fsc_mesh){.columns = cover.columns,

@@ -26,6 +26,7 @@ typedef struct {
     colour_scale scale;
     unsigned long long not_positive; /* values, on a log scale */
     bool by_percentiles;
+    bool shared;  /* the range is also that of other panes */
     bool centred; /* on zero, for a diverging colour map */
     bool upright; /* a single column, laid on its side for the line view */
     int profile_at;
@@ -60,10 +61,14 @@ const stage *pane_stage(const pane *p); /* of the last sample */
 
 /* Takes on the look's view and the source's size. It comes before a sample, and before locating its probe. */
 void pane_prepare(pane *p, const source *from);
-/* Reduces what is visible, and waits, so the source may change afterwards. The value at `probe` goes into the
- * totals. */
+/* Reduces what is visible, and finds the colour range. The value at `probe` goes into the totals. */
 fsc_status pane_sample(pane *p, const source *from, field_place probe);
-/* Between those two. `parts` are a vector's x and y, or zeroed; `spacing` is the least pixels between arrows.
+/* Between a sample and its finish: widens the ranges that are shared, each to those on its kind of scale. */
+void pane_share_ranges(pane *const *panes, int count);
+/* Takes the sample onto its range. The source may change after this. */
+fsc_status pane_finish_sample(pane *p, const source *from);
+/* After pane_prepare, and before the sample. `parts` are a vector's x and y, or zeroed; `spacing` is the
+ * least pixels between arrows.
  */
 fsc_status pane_sample_arrows(pane *p, const source parts[2], double spacing);
 const arrow_grid *pane_arrows(const pane *p);

@@ -71,9 +71,10 @@ class View:
     """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
 
     view is surface, flat, wire, points or line; colormap is one of `fieldscope list colormaps`; range fixes
-    the colours, or is percentiles such as "p1:p99"; scale is linear, log or symlog; extent is (x0, x1) or
-    (x0, x1, y0, y1), from the first column and row to the last; label is the colour bar's; theme is dark or
-    light; profile is "row", "column" or, say, "row:20", for a curve under the picture.
+    the colours, or is percentiles such as "p1:p99", or "shared" for one automatic range in all panes; scale
+    is linear, log or symlog; extent is (x0, x1) or (x0, x1, y0, y1), from the first column and row to the
+    last; label is the colour bar's; theme is dark or light; profile is "row", "column" or, say, "row:20", for
+    a curve under the picture.
     arrow_scale is the value of the longest arrow of a Pane.
     record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
