@@ -208,6 +208,30 @@ def test_a_lost_source_is_not_shown_as_zeros():
     assert_refused("a.h5[1, 2:]", "1.h5:u", "no such array")
 
 
+@pytest.mark.parametrize("part", [..., slice(0, 4)])
+def test_a_source_that_was_never_finished_is_not_shown_as_zeros(part):
+    array = values((4, 6, 7))
+    layout = h5py.VirtualLayout(array.shape, "f4")
+    source = h5py.VirtualSource("0.h5", "u", array.shape)
+    layout[:] = source if part is ... else source[part]
+    with h5py.File("a.h5", "w") as file:
+        file.create_virtual_dataset("all", layout)
+    write_source("0.h5", array)
+    assert_reads("a.h5", array)
+    write_source("0.h5", array[:3])
+    assert_refused("a.h5[3]", "0.h5:u", "(3, 6, 7)")
+
+
+def test_a_virtual_dataset_may_grow_with_its_source():
+    array, growing = values((3, 6, 7)), {"shape": (1, 6, 7), "maxshape": (None, 6, 7)}
+    layout = h5py.VirtualLayout(dtype="f4", **growing)
+    layout[: h5py.h5s.UNLIMITED] = h5py.VirtualSource("0.h5", "u", **growing)[: h5py.h5s.UNLIMITED]
+    with h5py.File("a.h5", "w") as file:
+        file.create_virtual_dataset("all", layout)
+    write_source("0.h5", array)
+    assert_reads("a.h5", array)
+
+
 def test_a_virtual_dataset_of_itself_is_refused():
     write_virtual("a.h5", [("b.h5", "all")], (6, 7))
     write_virtual("b.h5", [("a.h5", "all")], (6, 7))
@@ -322,7 +346,8 @@ def test_each_format_starts_a_field_and_is_no_output():
 
 def test_no_output_replaces_a_data_file_of_any_name():
     tifffile.imwrite("big-endian.tif", values((3, 5)), byteorder=">")
-    for name in [*write_each_format()[1], "big-endian.tif"]:
+    h5py.File("user-block.h5", "w", userblock_size=1024).close()
+    for name in [*write_each_format()[1], "big-endian.tif", "user-block.h5"]:
         contents = Path(name).read_bytes()
         result = run("heat", "--dump-shown", written(contents, "run.0001"), status=2)
         assert_one_message(result, "will not be replaced")

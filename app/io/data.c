@@ -66,6 +66,20 @@ static file_kind kind_of(FILE *file, const char *path, const char *magic)
                : FILE_HDF5;
 }
 
+const char *data_extension_by_contents(const char *path)
+{
+    static const char *const extensions[] = {
+        [FILE_NPY] = ".npy", [FILE_PNG] = ".png",    [FILE_TIFF] = ".tif", [FILE_NPZ] = ".npz",
+        [FILE_HDF5] = ".h5", [FILE_MATLAB] = ".mat", [FILE_NETCDF] = ".nc"};
+    char magic[MAGIC_BYTES] = {0};
+    FILE *file = os_file_open(path, "r");
+    if (!file)
+        return NULL;
+    const file_kind kind = fread(magic, 1, sizeof magic, file) ? kind_of(file, path, magic) : FILE_FOREIGN;
+    fclose(file);
+    return extensions[kind];
+}
+
 static fsc_status load_with_library(file_kind kind, const spec_parts *spec, data *out, failure *why)
 {
     static os_mutex turn = OS_MUTEX_INIT;

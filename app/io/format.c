@@ -1,6 +1,7 @@
 #include "format.h"
 
 #include "base/files.h"
+#include "data.h"
 
 #include <string.h>
 
@@ -47,19 +48,8 @@ static const char *other_contents(const char *path, output_format format)
     if (length == 0 || starts_as(start, format))
         return NULL;
     os_file_resolve(path, real);
-    for (output_format input = FORMAT_PNG; input <= FORMAT_NPZ; input++)
-        if (starts_as(start, input))
-            return formats[input].extension;
-    /* Models and instruments name their files as they like. */
-    static const char *const data_files[][2] = {{"\x89HDF", ".h5"}, {"CDF\1", ".nc"},    {"CDF\2", ".nc"},
-                                                {"CDF\5", ".nc"},   {"MATLAB ", ".mat"}, {"II*", ".tif"},
-                                                {"II+", ".tif"}};
-    for (size_t i = 0; i < COUNT(data_files); i++)
-        if (strncmp(start, data_files[i][0], strlen(data_files[i][0])) == 0)
-            return data_files[i][1];
-    if (memcmp(start, "MM\0*", 4) == 0 || memcmp(start, "MM\0+", 4) == 0)
-        return ".tif";
-    return other_extension(real, format);
+    const char *held = data_extension_by_contents(real);
+    return held ? held : other_extension(real, format);
 }
 
 fsc_status format_check_contents(const char *path, output_format format, failure *why)

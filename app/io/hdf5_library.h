@@ -52,6 +52,9 @@ typedef int (*hdf5_printer)(hid, void *);
     X(int, H5Pget_external, (hid, unsigned, size_t, char *, int64_t *, uint64_t *))                          \
     X(ptrdiff_t, H5Pget_efile_prefix, (hid, char *, size_t))                                                 \
     X(int, H5Pget_virtual_count, (hid, size_t *))                                                            \
+    X(hid, H5Pget_virtual_srcspace, (hid, size_t))                                                           \
+    X(int, H5Sget_select_type, (hid))                                                                        \
+    X(int, H5Sget_select_bounds, (hid, uint64_t *, uint64_t *))                                              \
     X(hid, H5Pget_virtual_vspace, (hid, size_t))                                                             \
     X(ptrdiff_t, H5Pget_virtual_filename, (hid, size_t, char *, size_t))                                     \
     X(ptrdiff_t, H5Pget_virtual_dsetname, (hid, size_t, char *, size_t))                                     \

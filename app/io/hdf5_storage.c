@@ -6,6 +6,8 @@
 
 #define MOST_NESTING 16
 #define SELECT_AND 2
+#define SELECTED_ALL 3
+#define UNLIMITED UINT64_MAX
 #ifdef _WIN32
 #define LIST_SEPARATOR ";"
 #else
@@ -16,18 +18,11 @@ typedef struct {
     hid set, creation, access;
     const char *name; /* of the dataset that was asked for */
     int depth;
-    char last_path[OS_PATH_MAX], last_member[OS_PATH_MAX]; /* the source that was checked last */
+    char last_path[OS_PATH_MAX], last_member[OS_PATH_MAX]; /* the source that was opened last */
+    array_shape last_shape;
 } stored;
 
 static fsc_status check(hid set, const selection *part, const char *name, int depth, failure *why);
-
-static const char *base_name(const char *path)
-{
-    const char *name = path + strlen(path);
-    while (name > path && !strchr(OS_SEPARATORS, name[-1]))
-        name--;
-    return name;
-}
 
 static bool is_absolute(const char *path)
 {
@@ -78,7 +73,7 @@ static hid open_source_file(const stored *s, const char *name)
         return hdf5.H5Iget_file_id(s->set);
     char prefixes[OS_PATH_MAX] = "", own[OS_PATH_MAX] = "", real[OS_PATH_MAX];
     hid file = is_absolute(name) ? open_in("", 0, name) : -1;
-    name = is_absolute(name) ? base_name(name) : name;
+    name = is_absolute(name) ? path_last_part(name) : name;
     hdf5.H5Pget_virtual_prefix(s->access, prefixes, sizeof prefixes);
     for (const char *at = prefixes; file < 0 && *(at += strspn(at, LIST_SEPARATOR));
          at += strcspn(at, LIST_SEPARATOR))
@@ -87,7 +82,7 @@ static hid open_source_file(const stored *s, const char *name)
     os_file_resolve(own, real);
     const char *const neighbours[] = {own, "", real};
     for (size_t i = 0; file < 0 && i < COUNT(neighbours); i++)
-        file = open_in(neighbours[i], (size_t)(base_name(neighbours[i]) - neighbours[i]), name);
+        file = open_in(neighbours[i], (size_t)(path_last_part(neighbours[i]) - neighbours[i]), name);
     return file;
 }
 
@@ -117,27 +112,58 @@ static bool is_needed(const stored *s, size_t mapping, const selection *part)
     return !apart;
 }
 
+/* Whether a mapping asks for more than a source of that shape holds. One that grows with it never does. */
+static bool outruns(const stored *s, size_t mapping, const array_shape *shape)
+{
+    const hid from = hdf5.H5Pget_virtual_srcspace(s->creation, mapping),
+              to = hdf5.H5Pget_virtual_vspace(s->creation, mapping);
+    uint64_t first[MAX_AXES], last[MAX_AXES] = {0}, held = 1;
+    const bool whole = hdf5.H5Sget_select_type(from) == SELECTED_ALL;
+    const bool bounded = !whole && hdf5.H5Sget_select_bounds(from, first, last) >= 0;
+    bool beyond = false;
+    for (int axis = 0; axis < shape->axes; axis++) {
+        held *= shape->length[axis];
+        beyond = beyond || (bounded && last[axis] != UNLIMITED && last[axis] >= shape->length[axis]);
+    }
+    beyond = beyond || (whole && hdf5.H5Sget_select_npoints(to) > (int64_t)held);
+    hdf5_release((hid[]){from, to}, 2);
+    return beyond;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it
+static fsc_status open_source(stored *s, const char *path, const char *member, failure *why)
+{
+    const hid file = open_source_file(s, path), set = hdf5.H5Dopen2(file, member, 0);
+    const fsc_status status =
+        set >= 0
+            ? check(set, NULL, s->name, s->depth + 1, why)
+            : FAIL(why, FSC_ERROR_ARGUMENT, "%s takes values from %s:%s, and that file %s. Restore it%s",
+                   s->name, path, member, file < 0 ? "is missing or cannot be opened" : "has no such array",
+                   s->depth ? "" : ", or choose in brackets a part that lies elsewhere");
+    const hid space = status == FSC_OK ? hdf5.H5Dget_space(set) : -1;
+    s->last_shape.axes = hdf5.H5Sget_simple_extent_dims(space, s->last_shape.length, NULL);
+    TEXT_SET(s->last_path, "%s", path);
+    TEXT_SET(s->last_member, "%s", member);
+    hdf5_release((hid[]){space, set, file}, 3);
+    return status;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it
 static fsc_status check_source(stored *s, size_t mapping, failure *why)
 {
     char path[OS_PATH_MAX] = "", member[OS_PATH_MAX] = "";
     hdf5.H5Pget_virtual_filename(s->creation, mapping, path, sizeof path - 1);
     hdf5.H5Pget_virtual_dsetname(s->creation, mapping, member, sizeof member - 1);
-    if (!unescape(path) || !unescape(member) ||
-        (strcmp(path, s->last_path) == 0 && strcmp(member, s->last_member) == 0))
+    if (!unescape(path) || !unescape(member))
         return FSC_OK;
-    TEXT_SET(s->last_path, "%s", path);
-    TEXT_SET(s->last_member, "%s", member);
-    const hid file = open_source_file(s, path), set = hdf5.H5Dopen2(file, member, 0);
-    const fsc_status status =
-        set >= 0
-            ? check(set, NULL, s->name, s->depth + 1, why)
-            : FAIL(why, FSC_ERROR_ARGUMENT,
-                   "%s takes values from %s:%s, and %s. Restore it, or choose a part without it, as in [0]",
-                   s->name, path, member,
-                   file < 0 ? "that file is missing or cannot be opened" : "that file has no such array");
-    hdf5_release((hid[]){set, file}, 2);
-    return status;
+    if (strcmp(path, s->last_path) != 0 || strcmp(member, s->last_member) != 0)
+        TRY(open_source(s, path, member, why));
+    if (outruns(s, mapping, &s->last_shape))
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "%s takes more from %s:%s than its shape of %s holds; open that array itself to see what "
+                    "was written",
+                    s->name, path, member, shape_format(&s->last_shape).text);
+    return FSC_OK;
 }
 
 /* `part` is NULL for all of it. */

@@ -16,9 +16,7 @@ void output_begin(output *o, const char *path)
         return;
     }
     os_file_resolve(path, o->path);
-    const char *name = o->path + strlen(o->path);
-    while (name > o->path && !strchr(OS_SEPARATORS, name[-1]))
-        name--;
+    const char *name = path_last_part(o->path);
     const char *extension = strrchr(name, '.');
     TEXT_SET(o->scratch, "%.*s.fieldscope-%u-%08x%.8s", (int)(name - o->path), o->path, os_process_id(),
              (unsigned)hash_bytes(os_thread_id(), name, strlen(name)), extension ? extension : "");

@@ -143,9 +143,7 @@ const char *subject_title(const subject *s)
 {
     if (s->now->simulation || s->now->pane_count == 1)
         return subject_name(s);
-    const char *file = s->settings->simulation.source, *name = file + strlen(file);
-    while (name > file && !strchr(OS_SEPARATORS, name[-1]))
-        name--;
+    const char *name = path_last_part(s->settings->simulation.source);
     return s->settings->panes.of_files || dataset_describe(subject_dataset(s)).is_series ? "fieldscope"
                                                                                          : name;
 }

@@ -54,10 +54,7 @@ static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
     TRY(status);
     char path[OS_PATH_MAX];
     data_spec_path(spec, path);
-    const char *name = spec + strlen(path);
-    while (name > spec && !strchr(OS_SEPARATORS, name[-1]))
-        name--;
-    TEXT_SET(d->name, "%s", name);
+    TEXT_SET(d->name, "%s", spec + (path_last_part(path) - path));
     d->data = next;
     d->file = file;
     d->slice = (int)MAX(slice, 0);

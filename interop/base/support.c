@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "files.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,6 +21,14 @@ void text_append(char *text, size_t size, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text + used, size - used, format, arguments);
     va_end(arguments);
+}
+
+const char *path_last_part(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && !strchr(OS_SEPARATORS, name[-1]))
+        name--;
+    return name;
 }
 
 bool text_ends_with(const char *text, const char *lower_case_suffix)

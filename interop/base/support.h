@@ -43,6 +43,7 @@ void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3
 #define TEXT_ADD(array, ...) text_append(array, sizeof(array), __VA_ARGS__)
 
 bool text_ends_with(const char *text, const char *lower_case_suffix); /* in either case */
+const char *path_last_part(const char *path);                         /* what follows its folders */
 
 /* Steps over one UTF-8 character. A stray byte reads as '?'. */
 uint32_t text_next_character(const char **text);

@@ -45,11 +45,9 @@ static bool open_library(nvrtc *api, const char *folder, int major)
  * wheel, unless a library of that name is already loaded. */
 static void load_builtins(const nvrtc *api)
 {
-    size_t folder = strlen(api->path);
-    while (folder > 0 && !strchr(OS_SEPARATORS, api->path[folder - 1]))
-        folder--;
+    const int folder = (int)(path_last_part(api->path) - api->path);
     char path[OS_PATH_MAX];
-    TEXT_SET(path, "%.*s" BUILTINS_NAME, (int)folder, api->path, api->major, api->minor);
+    TEXT_SET(path, "%.*s" BUILTINS_NAME, folder, api->path, api->major, api->minor);
     os_library_close(os_library_open(path, OS_LOAD_PINNED));
 }
 
