@@ -68,10 +68,27 @@ def test_a_shared_range_draws_what_its_numbers_would(path, scale, offset):
     assert not np.array_equal(shared, own)
 
 
+@pytest.mark.parametrize(("scale", "warp"), [("linear", np.asarray), ("log", np.log10)])
+def test_shared_colours_are_those_of_numpy(scale, warp):
+    values = stack(3)
+    options = ["--show", "0,1,2", "--range", "shared", "--scale", scale, "--colormap", "grey", *BARE]
+    expected = np.hstack(warp(values))
+    pixels = frame(saved(values), *options, resolution="72x20")[..., 1] / 255
+    assert np.abs(pixels - (expected - expected.min()) / np.ptp(expected)).max() < 0.01
+
+
 def test_shared_percentiles_span_those_of_each_pane():
     values = stack(3) - 0.5
     ends = np.percentile(values, [5, 95], axis=(1, 2))
     assert np.allclose(ranges(values, "--range", "shared:p5:p95"), [ends[0].min(), ends[1].max()])
+
+
+def test_a_spike_in_a_sparse_pane_widens_no_shared_percentiles():
+    values = np.stack([np.zeros((20, 24)), stack(1)[0]])
+    values[0, 3, 4] = 1000
+    assert np.allclose(ranges(values, "--range", "shared:p5:p95"), [0, np.percentile(values[1], 95)])
+    values[1] = 0
+    assert ranges(values, "--range", "shared:p5:p95") == [[0, 1000]] * 2
 
 
 @pytest.mark.parametrize(("scale", "empty"), [("linear", np.nan), ("log", np.nan), ("log", -3)])

@@ -56,9 +56,20 @@ def test_a_pane_with_a_range_or_scale_of_its_own_shares_none():
     truth, guess, error = BATCH[0], 3 * BATCH[1], 100 * BATCH[2]
     ends = (min(truth.min(), guess.min()), guess.max())
     with bare(range="shared") as view, bare() as plain:
-        for own in (Pane(error, range="auto"), Pane(error, scale="log"), Pane(error, range=(0, 50))):
+        for own in (
+            Pane(error, range="auto"),
+            Pane(error, scale="log"),
+            Pane(error, range=(0, 50)),
+            Pane(error, range="shared:p1:p99"),
+        ):
             expected = picture(plain, [Pane(truth, range=ends), Pane(guess, range=ends), own])
             assert np.array_equal(picture(view, [truth, guess, own]), expected)
+
+
+def test_symlog_scales_of_other_thresholds_share_no_range():
+    panes = [Pane(BATCH[0], scale="symlog:0.01"), Pane(9 * BATCH[1], scale="symlog:1")]
+    with bare(240, range="shared") as view, bare(240) as plain:
+        assert np.array_equal(picture(view, panes), picture(plain, panes))
 
 
 def test_curves_of_unequal_length_are_panes():

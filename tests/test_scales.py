@@ -118,6 +118,12 @@ def test_every_map_has_a_reverse(name):
     assert name in call("list", "colormaps").out
 
 
+def test_a_short_bar_still_gives_its_scale():
+    """Of round ticks, only 0 fits on it, and that is in the middle of both ranges."""
+    options = [saved(np.zeros((20, 24))), "--view", "flat", "--range"]
+    assert not np.array_equal(*(frame(*options, ends, resolution="400x170") for ends in ("-3:3", "-4:4")))
+
+
 def test_ticks_are_where_their_values_are():
     """With x from -1 to 3, the tick for 0 is a quarter of the way along."""
     options = ["--view", "flat", "--colormap", "turbo", "--theme", "light", "--extent", "-1:3,0:3"]

@@ -61,7 +61,12 @@ static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
     }
     const tick_set ticks = scale_ticks(summary->scale, summary->low, summary->high,
                                        CLAMP((int)(s.height / (1.5F * o->line)) + 1, 2, MOST_TICKS));
-    for (int i = 0; i < ticks.count; i++)
+    /* One tick gives no scale, and the data's extremes would be read as the bar's ends. */
+    if (ticks.count < 2) {
+        draw_tick(o, s, 0, ticks_label(&ticks, summary->low).text);
+        draw_tick(o, s, 1, ticks_label(&ticks, summary->high).text);
+    }
+    for (int i = 0; i < ticks.count && ticks.count >= 2; i++)
         draw_tick(o, s, ticks.at[i].place, ticks.at[i].label.text);
     TEXT_SET(text, "%s plus", ticks.base_label.text);
     if (ticks.base != 0)

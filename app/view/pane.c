@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    number low, high;
+} span;
+#define NO_SPAN ((span){INFINITY, -INFINITY})
+
 struct pane {
     look look;
     char title[PANE_TITLE_SIZE];
@@ -12,6 +17,9 @@ struct pane {
     sampler sampler;
     stage stage;
     pane_summary last;
+    span own,
+        ranked; /* what it brings to a shared range: its range alone, and its percentiles, even if equal */
+    coverage cover; /* these three are of the sample in hand */
     sample_request request;
     int probed_cell[2];
     fsc_mesh mesh;
@@ -132,10 +140,9 @@ static bool is_fixed(const look *l)
 }
 
 /* Fits a range, whose ends are now known, to the scale and the colour map. */
-static void settle_range(const look *l, pane_summary *s)
+static void settle_range(const look *l, bool diverging, pane_summary *s)
 {
-    s->centred = l->scale.kind != FSC_LOG && !is_fixed(l) && colormap_at(l->colormap)->diverging &&
-                 s->low < 0 && s->high > 0;
+    s->centred = diverging && !is_fixed(l) && s->low < 0 && s->high > 0;
     if (l->scale.kind == FSC_LOG) {
         s->low = fmaxl(s->low, s->high * powl(10, -MOST_DECADES));
     } else if (s->centred) {
@@ -159,53 +166,49 @@ static void choose_range(const look *l, const percentiles *found, pane_summary *
         if (s->low <= 0)
             s->low = found && found->counted && found->ends[0] <= s->high ? found->ends[0] : s->high / 10;
     }
-    settle_range(l, s);
+    settle_range(l, colormap_at(l->colormap)->diverging, s);
 }
 
-static bool shares_on(const pane *p, int scale)
+static bool is_sharing(const look *l)
 {
-    return p->look.shares_range && !is_fixed(&p->look) && p->look.scale.kind == scale;
+    return l->shares_range && !is_fixed(l);
 }
 
-/* Otherwise its range is made up, and must widen no other. */
-static bool has_values_on_scale(const pane *p)
+/* Otherwise one range would not mean the same colours, or not what each bar says of it. */
+static bool are_ranged_alike(const look *a, const look *b)
 {
-    return p->last.totals.any_finite && (p->look.scale.kind != FSC_LOG || p->last.totals.high > 0);
+    return a->scale.kind == b->scale.kind &&
+           (a->scale.kind != FSC_SYMLOG || a->scale.threshold == b->scale.threshold) &&
+           a->percents[0] == b->percents[0] && a->percents[1] == b->percents[1];
 }
 
-static void share_ranges_on(int scale, pane *const *panes, int count)
+static span join(span a, span b)
 {
-    number low = INFINITY, high = -INFINITY;
+    return (span){fminl(a.low, b.low), fmaxl(a.high, b.high)};
+}
+
+void pane_share_range(pane *p, pane *const *all, int count)
+{
+    span own = NO_SPAN, ranked = NO_SPAN;
     int members = 0;
     bool diverging = false;
-    for (int i = 0; i < count; i++) {
-        const pane *p = panes[i];
-        if (!shares_on(p, scale))
+    for (int i = 0; i < count && is_sharing(&p->look); i++) {
+        const pane *other = all[i];
+        if (!is_sharing(&other->look) || !are_ranged_alike(&p->look, &other->look))
             continue;
         members++;
-        diverging = diverging || colormap_at(p->look.colormap)->diverging;
-        low = has_values_on_scale(p) ? fminl(low, p->last.low) : low;
-        high = has_values_on_scale(p) ? fmaxl(high, p->last.high) : high;
+        diverging = diverging || colormap_at(other->look.colormap)->diverging;
+        own = join(own, other->own);
+        ranked = join(ranked, other->ranked);
     }
-    if (diverging && low < 0 && high > 0) {
-        high = fmaxl(high, -low);
-        low = -high;
-    }
-    for (int i = 0; i < count && members > 1 && low <= high; i++) {
-        pane *p = panes[i];
-        if (!shares_on(p, scale))
-            continue;
-        p->last.low = low;
-        p->last.high = high;
-        p->last.shared = true;
-        settle_range(&p->look, &p->last);
-    }
-}
-
-void pane_share_ranges(pane *const *panes, int count)
-{
-    for (int scale = 0; scale < (int)COUNT(scale_names); scale++)
-        share_ranges_on(scale, panes, count);
+    if (members < 2 || own.low > own.high)
+        return;
+    pane_summary *s = &p->last;
+    s->shared = true;
+    s->by_percentiles = ranked.low < ranked.high;
+    s->low = s->by_percentiles ? ranked.low : own.low;
+    s->high = s->by_percentiles ? ranked.high : own.high;
+    settle_range(&p->look, diverging, s);
 }
 
 static fsc_status find_range(pane *p, const source *from)
@@ -215,11 +218,15 @@ static fsc_status find_range(pane *p, const source *from)
                is_log = l->scale.kind == FSC_LOG;
     const bool counts =
         has_percents || (is_log && (p->last.totals.low <= 0 || (l->low < l->high && l->low <= 0)));
-    percentiles found;
+    percentiles found = {.counted = 0};
     if (counts)
         TRY(sampler_percentiles(&p->sampler, from, has_percents ? l->percents : (double[]){0, 100}, is_log,
                                 &found));
     choose_range(l, counts ? &found : NULL, &p->last);
+    /* With no value on the scale, its range is made up, and must widen no other. */
+    const bool has_values = p->last.totals.any_finite && (!is_log || p->last.totals.high > 0);
+    p->own = has_values ? (span){p->last.low, p->last.high} : NO_SPAN;
+    p->ranked = has_percents && found.counted ? (span){found.ends[0], found.ends[1]} : NO_SPAN;
     return FSC_OK;
 }
 
@@ -263,7 +270,8 @@ void pane_prepare(pane *p, const source *from)
 fsc_status pane_sample(pane *p, const source *from, field_place probe)
 {
     const bool upright = p->last.upright;
-    const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
+    const coverage cover = p->cover =
+        camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
     const fsc_region r = cover.region;
     p->probed_cell[0] = probe.on_field ? (int)probe.cell[upright] : -1;
     p->probed_cell[1] = probe.on_field ? (int)probe.cell[!upright] : -1;
@@ -291,7 +299,7 @@ static fsc_status rescale(pane *p, const source *from)
 
 fsc_status pane_finish_sample(pane *p, const source *from)
 {
-    const coverage cover = camera_cover(&p->look.camera, &p->stage, p->detail, p->sampler.capacity);
+    const coverage cover = p->cover;
     TRY(rescale(p, from));
     p->last.reduce = p->look.reduce;
     p->last.drawn = cover;

@@ -63,8 +63,8 @@ const stage *pane_stage(const pane *p); /* of the last sample */
 void pane_prepare(pane *p, const source *from);
 /* Reduces what is visible, and finds the colour range. The value at `probe` goes into the totals. */
 fsc_status pane_sample(pane *p, const source *from, field_place probe);
-/* Between a sample and its finish: widens the ranges that are shared, each to those on its kind of scale. */
-void pane_share_ranges(pane *const *panes, int count);
+/* Once all are sampled, and before its finish: a range that is shared comes to span theirs. */
+void pane_share_range(pane *p, pane *const *all, int count);
 /* Takes the sample onto its range. The source may change after this. */
 fsc_status pane_finish_sample(pane *p, const source *from);
 /* After pane_prepare, and before the sample. `parts` are a vector's x and y, or zeroed; `spacing` is the

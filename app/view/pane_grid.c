@@ -105,9 +105,10 @@ fsc_status pane_grid_sample(pane_grid *g, const source *sources, const source *a
         TRY(pane_sample_arrows(g->panes[i], arrows ? &arrows[2 * (size_t)i] : (source[2]){0}, arrow_spacing));
         TRY(pane_sample(g->panes[i], &sources[i], g->cursor[i]));
     }
-    pane_share_ranges(g->panes, g->count);
-    for (int i = 0; i < g->count; i++)
+    for (int i = 0; i < g->count; i++) {
+        pane_share_range(g->panes[i], g->panes, g->count);
         TRY(pane_finish_sample(g->panes[i], &sources[i]));
+    }
     return FSC_OK;
 }
 
