@@ -26,10 +26,10 @@ fsc_folder(render
 target_include_directories(fsc_render SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 
 fsc_folder(view
-  SOURCES arrows.c axes.c camera.c chart.c colormap.c colour_bar.c curve.c dashboard.c dashboard_draw.c
+  SOURCES arrows.c axes.c blend.c camera.c chart.c cloud.c colormap.c colour_bar.c curve.c dashboard.c dashboard_draw.c
           dashboard_input.c display.c frame.c hud.c input.c layout.c look.c pacer.c pane.c pane_curves.c pane_grid.c
-          pane_hud.c scale.c ticks.c viewer.c
-  SHARES colormap.h curve.h display.h hud.h look.h pacer.h pane_grid.h scale.h served_size.h ticks.h transfer_hook.h
+          pane_hud.c pane_sample.c reduction.c scale.c ticks.c tracers.c viewer.c
+  SHARES colormap.h curve.h display.h hud.h look.h pacer.h pane_grid.h pane_input.h scale.h served_size.h ticks.h transfer_hook.h
          viewer.h
   USES render sample io)
 target_include_directories(fsc_view PUBLIC include)
@@ -47,7 +47,7 @@ fsc_folder(serve
   LIBRARIES ${serving_libraries})
 
 fsc_folder(embed
-  SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c pane_settings.c recording.c
+  SOURCES array.c calls.c delivery.c field_api.c field_open.c hosted.c hub.c loans.c pane_arrays.c pane_settings.c recording.c
           remote.c view_api.c view_dashboard.c view_frame.c view_link.c view_record.c view_set.c view_show.c
   USES view serve sim)
 target_compile_definitions(fsc_embed PRIVATE FSC_BUILDING)

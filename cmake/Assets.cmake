@@ -95,11 +95,10 @@ endforeach()
 file(CONFIGURE OUTPUT ${generated}/builtin_table.c CONTENT
      "#include \"language/equation.h\"\n${builtin_declarations}const builtin_field builtin_fields[] = {\n${builtin_entries}    {0}};\n")
 
-set(vertex_headers kernels/sample/detail.h kernels/sample/mesh.h kernels/sample/ranks.h kernels/sample/strided.h
-                   kernels/sample/vertex.h interop/base/element.h)
-list(TRANSFORM vertex_headers PREPEND ${PROJECT_SOURCE_DIR}/)
-list(APPEND vertex_headers ${runtime_headers})
+file(GLOB vertex_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/sample/*.h)
+list(APPEND vertex_headers ${PROJECT_SOURCE_DIR}/interop/base/element.h ${runtime_headers})
 fsc_device_code(sampler ${PROJECT_SOURCE_DIR}/kernels/sample/sampler.cu ${vertex_headers})
+fsc_device_code(painters ${PROJECT_SOURCE_DIR}/kernels/sample/painters.cu ${vertex_headers})
 fsc_device_code(faults ${PROJECT_SOURCE_DIR}/app/lab/faults.cu ${PROJECT_SOURCE_DIR}/app/lab/fault_kernels.h
                 ${PROJECT_SOURCE_DIR}/interop/include/fieldscope/barrier.cuh ${vertex_headers})
 fsc_device_code(simple_points ${PROJECT_SOURCE_DIR}/app/cli/bench/simple_points.cu

@@ -6,28 +6,40 @@ layout(std140) uniform Scene {
     vec4 range;
     vec4 rectangle;
     vec4 grid;
+    vec4 style;
+    vec4 absent;
     ivec4 origin;
 };
 uniform sampler2D colormap;
 
 const vec3 NOT_FINITE = vec3(1.0, 0.0, 1.0);
 
-// A vertex's place in the colour range, its light, and its tint toward NOT_FINITE. kernels/sample/mesh.h has the encoding.
-vec3 shade_of(vec4 vertex)
+// A vertex's place in the colour range, its light, its tint toward NOT_FINITE, and its share of absent cells.
+// kernels/sample/mesh.h has the encoding.
+vec4 shade_of(vec4 vertex)
 {
-    // Negative or NaN. By its bits, because NVIDIA's compiler assumes that no float is NaN.
+    // -2, then all else that is negative or NaN. By its bits, because NVIDIA's compiler assumes that no float is NaN.
+    if (floatBitsToUint(vertex.w) == 0xC0000000u)
+        return vec4(0.0, 1.0, 0.0, 1.0);
     if (floatBitsToUint(vertex.w) >= 0x7F800000u)
-        return vec3(0.5, 1.0, 1.0);
-    float tint = floor(0.5 * vertex.w);
-    return vec3(clamp((vertex.z / 16.0 - range.x) * range.y, 0.0, 1.0), vertex.w - 2.0 * tint, tint / 255.0);
+        return vec4(0.5, 1.0, 1.0, 0.0);
+    float gaps = floor(vertex.w / 512.0), rest = vertex.w - 512.0 * gaps, tint = floor(0.5 * rest);
+    return vec4(clamp((vertex.z / 16.0 - range.x) * range.y, 0.0, 1.0), rest - 2.0 * tint, tint / 255.0, gaps / 15.0);
 }
 
-vec4 colour_of(vec3 shade)
+#ifdef FRAGMENT
+vec3 mapped(float place)
 {
-    vec3 base = textureLod(colormap, vec2(shade.x * (255.0 / 256.0) + 0.5 / 256.0, 0.5), 0.0).rgb;
-    vec3 lit = base * min(shade.y, 1.0) + max(shade.y - 1.0, 0.0);
+    return textureLod(colormap, vec2(place * (255.0 / 256.0) + 0.5 / 256.0, 0.5), 0.0).rgb;
+}
+
+vec4 colour_of(vec3 base, vec4 shade)
+{
+    float stripe = step(0.7, fract((gl_FragCoord.x + style.z - gl_FragCoord.y + 0.5) / 8.0));
+    vec3 lit = mix(base, absent.rgb + absent.a * stripe, shade.w) * min(shade.y, 1.0) + max(shade.y - 1.0, 0.0);
     return vec4(mix(lit, NOT_FINITE, shade.z), 1.0);
 }
+#endif
 
 vec4 clip_of(vec2 pixel)
 {
@@ -42,20 +54,25 @@ out vec4 fragment;
 #endif
 
 #ifdef MESH
-VARYING vec3 shade;
+VARYING vec4 shade;
 #ifdef VERTEX
 layout(location = 0) in vec4 vertex;
 layout(location = 1) in vec2 corner; // of a dot; zero otherwise
 void main()
 {
     shade = shade_of(vertex);
-    gl_Position = transform * vec4(vertex.xy, shade.x, 1.0);
+    float height = shade.x;
+    if (style.y > 0.0 && floatBitsToUint(vertex.w) < 0x7F800000u) {
+        shade.x = floor(vertex.z / 16384.0) / 1023.0;
+        height = fract(vertex.z / 16384.0);
+    }
+    gl_Position = transform * vec4(vertex.xy, height, 1.0);
     gl_Position.xy += corner * range.zw;
 }
 #else
 void main()
 {
-    fragment = colour_of(shade);
+    fragment = colour_of(mapped(shade.x), shade);
 }
 #endif
 #endif
@@ -73,7 +90,9 @@ void main()
     vec2 in_tile = gl_FragCoord.xy - vec2(origin.xy);
     vec2 pixel = vec2(in_tile.x, grid.w - in_tile.y) - rectangle.xy;
     vec2 cell = min(floor(pixel * grid.xy / (rectangle.zw - rectangle.xy) + 0.0002), grid.xy - 1.0);
-    fragment = colour_of(shade_of(texelFetch(vertices, origin.z + int(cell.y) * int(grid.x) + int(cell.x))));
+    vec4 vertex = texelFetch(vertices, origin.z + int(cell.y) * int(grid.x) + int(cell.x)), shade = shade_of(vertex);
+    vec3 own = vec3((ivec3(vertex.z) >> ivec3(16, 8, 0)) & 255) / 255.0;
+    fragment = colour_of(style.x > 0.0 ? own : mapped(shade.x), shade);
 }
 #endif
 #endif

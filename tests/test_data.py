@@ -135,7 +135,7 @@ def zipped(member):
 GOOD = npy_of(np.ones((20, 20)))
 LIAR = npy("{'descr': '<f8', 'fortran_order': False, 'shape': (900000, 900000)}", bytes(64))
 BAD_FILES = {
-    "complex.npy": (npy_of(np.ones((2, 2), np.complex64)), "complex64"),
+    "complex.npy": (npy_of(np.ones((2, 2), np.clongdouble)), "c32"),
     "structured.npy": (npy_of(np.zeros(2, [("a", "f4"), ("b", "i4")])), "structured"),
     "objects.npy": (npy_of(np.array([{}, 1], object)), "pickled"),
     "strings.npy": (npy_of(np.array(["a"])), "strings"),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ROOT, SANITIZED, assert_one_message, call, run, saved, state, written
+from harness import ROOT, SANITIZED, assert_one_message, call, frame, run, saved, state, written
 
 h5py, netCDF4, tifffile = (pytest.importorskip(name) for name in ("h5py", "netCDF4", "tifffile"))
 RANDOM = np.random.default_rng(8)
@@ -93,7 +93,7 @@ def test_a_geotiff_has_gaps_and_its_overviews_are_no_pages(dtype, text):
         file.write(array, extratags=[(42113, "s", 0, text, True)])
         file.write(array[::2, ::2], subfiletype=1)
     assert_reads("a.tif", np.ma.masked_equal(array, array[5, 7]))
-    assert run("a.tif").report["picture"]["not_finite"] == 4
+    assert run("a.tif").report["picture"]["blank"] == 4
 
 
 @pytest.mark.parametrize("dtype", [*TYPES, ">f8", ">i2", "bool"])
@@ -113,7 +113,7 @@ def test_hdf5_names_parts_and_listing():
     assert_reads("a.h5:/run/v[-1]", v[-1])
     assert_reads("a.h5:run/u[..., 7]", u[..., 7])
     assert_reads("a.h5:huge[:4, 5:9]", np.full((4, 4), 3))
-    assert_refused("a.h5", "a.h5:NAME", "run/u", "(3, 4, 20, 30) float64", "not real numbers")
+    assert_refused("a.h5", "a.h5:NAME", "run/u", "(3, 4, 20, 30) float64", "cannot be shown")
     assert_refused("a.h5:run", "no array 'run'", "run/v")
     assert_refused("a.h5:z", "records")
     assert_refused("a.h5:run/u[3]", "axis 0 has no 3")
@@ -458,3 +458,29 @@ def test_netcdf_by_any_name_with_limits_in_other_units(name):
     with netCDF4.Dataset(name) as file:
         assert_reads(f"{name}:packed", file["packed"][:])
     assert_reads(f"{name}:mask", 255 * np.eye(4, 5))
+
+
+@pytest.mark.parametrize("fill", [-999.0, np.nan])
+def test_a_fill_value_is_blank_and_an_infinity_is_not(fill):
+    with netCDF4.Dataset("sea.nc", "w") as file:
+        sides = [file.createDimension(name, 5) for name in "yx"]
+        depth = np.ma.array(np.ones((5, 5)), mask=np.eye(5))
+        depth[0, 1] = np.inf
+        file.createVariable("depth", "f4", sides, fill_value=fill)[:] = depth
+    picture = run("sea.nc").report["picture"]
+    assert (picture["blank"], picture["not_finite"]) == (5, 1)
+
+
+@pytest.mark.parametrize("dtype", ["c8", ">c16"])
+def test_complex_numbers_in_hdf5(dtype):
+    waves = (values((6, 7)) + 1j * values((6, 7))).astype(dtype)
+    with h5py.File("waves.h5", "w") as file:
+        file["psi"] = waves
+    run("waves.h5:psi[1:, ::-2]", "--dump-shown", "pairs.npy")
+    assert np.array_equal(np.load("pairs.npy") @ [1, 1j], waves[1:, ::-2])
+
+
+def test_a_colour_tiff():
+    image = values((20, 30, 3), "u1")
+    tifffile.imwrite("image.tif", image, photometric="rgb")
+    assert np.array_equal(frame("image.tif", "--as", "rgb", "--no-hud", resolution="30x20"), image)

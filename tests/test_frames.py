@@ -99,6 +99,26 @@ def test_golden_layouts(request, name, options):
     check_golden(request, pixels, f"{name}.png")
 
 
+@pytest.mark.parametrize("path", ENGINES)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("tracers", "cylinder --size 96x64 --steps-per-frame 100 --frames 3"),
+        ("height", "gray-scott --size 48x40 --steps-per-frame 500 --show u --height v"),
+        ("complex", "waves.npy --view flat"),
+        ("rgb", "colours.npy --as rgb"),
+        ("cloud", "spiral.npy --as points"),
+    ],
+)
+def test_golden_kinds(request, path, name, options):
+    y, x = np.mgrid[-1:1:40j, -1:1:48j]
+    turn = np.linspace(0, 20, 400)
+    saved((x + 1j * y) ** 3 - 0.3, "waves.npy")
+    saved(np.dstack([x * x, y * y, (x + 1) / 2]), "colours.npy")
+    saved(np.column_stack([turn * np.cos(turn), turn * np.sin(turn), turn]), "spiral.npy")
+    check_golden(request, frame(*options.split(), resolution="640x420", path=path)[:-40], f"{name}.png")
+
+
 def test_golden_overlay(request):
     options = ["--size", "48x40", "--view", "flat", "--inject", "unwritten-vertices", "--no-hud"]
     check_golden(request, frame("heat", *options, resolution="240x160", status=4), "damage.png")

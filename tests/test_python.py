@@ -53,7 +53,7 @@ def test_types_and_strides(view, dtype):
 def test_lists_booleans_and_masks(view):
     assert np.array_equal(picture(view, [[0, 1], [1, 0]]), picture(view, np.eye(2) == 0))
     masked = np.ma.masked_equal([[1, 2], [3, 4]], 2)
-    assert np.array_equal(picture(view, masked), picture(view, [[1, np.nan], [3, 4]]))
+    assert np.array_equal(picture(view, masked), picture(view, [[1, fieldscope.MISSING], [3, 4]]))
 
 
 class Interface:
@@ -70,13 +70,13 @@ class Interface:
 @pytest.mark.parametrize(
     ("array", "error", "words"),
     [
-        (np.ones((2, 2), complex), TypeError, "complex"),
+        (np.ones((2, 2), "M8[s]"), TypeError, "datetime"),
         ("text", TypeError, "str"),
         (None, TypeError, "NoneType"),
         (np.ones((2, 2, 2)), ValueError, r"\(2, 2, 2\)"),
         (np.ones((0, 2)), ValueError, "empty"),
         (1.0, ValueError, "dimensions"),
-        (Interface(typestr="<c8"), TypeError, "float32"),
+        (Interface(typestr="<c32"), TypeError, "float32"),
         (Interface(data=(0, False)), fieldscope.Error, "null"),
         (Interface(), fieldscope.Error, "not all readable"),
         (Interface(data=(4097, False)), ValueError, "multiples of 4"),

@@ -117,7 +117,7 @@ def test_arrows_in_each_form():
         ({"a": BATCH[0], "b": "text"}, TypeError, "pane 'b'"),
         ({"a": Pane(BATCH[0], colormap="jam")}, ValueError, "colormap 'jam'"),
         (Pane(BATCH[0], arrows=(BATCH[0], None)), TypeError, "arrows: "),
-        (Pane(BATCH[0], arrows=BATCH), ValueError, "arrows must be"),
+        (Pane(BATCH[0], arrows=BATCH), ValueError, "arrows: it must be"),
         (Pane(BATCH[0], arrows=BATCH[1:, :5]), ValueError, "24 x 5"),
     ],
 )
@@ -226,3 +226,103 @@ def test_a_video_that_cannot_be_written_raises_and_leaves_the_old_one(monkeypatc
     with pytest.raises(fieldscope.Error, match="no room"), bare(record="v.mp4") as view:
         view.show(BATCH)
     assert Path("v.mp4").read_text() == "old"
+
+
+def everything(convert):
+    """Each kind and companion, with arrays that `convert` may put on a GPU."""
+    random = np.random.default_rng(4)
+    image, flow = random.integers(0, 256, (200, 300, 4), np.uint8), random.normal(size=(2, 200, 300))
+    plain, land = random.random((200, 300), "f4"), random.random((200, 300)) < 0.2
+    waves = convert(flow[0] + 1j * flow[1])
+    return {
+        "image": convert(image),
+        "planes": Pane(convert(np.moveaxis(image[..., :3] / 255, 2, 0).astype("f2")), kind="rgb"),
+        "waves": Pane(waves.conj(), scale="log"),
+        "vector": Pane(convert(flow), kind="vector", mask=convert(land)),
+        "traced": Pane(convert(plain), tracers=flow, mask=land),
+        "raised": Pane(plain, height=convert(flow[0]), mask=convert(land), range="p5:p95"),
+        "points": Pane(convert(random.normal(size=(5000, 4))), kind="points"),
+        "gaps": convert(np.where(land, fieldscope.MISSING, flow[1])),
+    }
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("mode", ["flat", "surface"])
+def test_every_kind_is_the_same_from_the_gpu(mode):
+    torch = pytest.importorskip("torch")
+    pictures = []
+    for convert, transfer in ((np.asarray, "host"), (lambda a: torch.from_numpy(a).cuda(), "zero-copy")):
+        with fieldscope.View(
+            headless=True, resolution=(900, 100), view=mode, hud=False, transfer=transfer
+        ) as view:
+            pictures.append(picture(view, everything(convert)).astype(int))
+    for on_cpu, on_gpu in zip(*(np.hsplit(pixels, 9) for pixels in pictures)):
+        assert on_cpu.std() > 5 and (np.abs(on_cpu - on_gpu).max(axis=-1) > 6).mean() < 0.01
+
+
+@pytest.mark.parametrize("mode", ["flat", "surface"])
+def test_kinds_side_by_side_are_as_they_are_alone(mode):
+    """But for arrows, which are finer among many panes, and surfaces, which are coarser."""
+    panes = {title: pane for title, pane in everything(np.asarray).items() if title != "waves"}
+    options = {"headless": True, "view": mode, "hud": False}
+    with fieldscope.View(resolution=(7 * 96, 96), **options) as view:
+        together = np.hsplit(picture(view, panes).astype(int), 7)
+    for column, (title, pane) in zip(together, panes.items()):
+        with fieldscope.View(resolution=(96, 96), **options) as view:
+            if title in ("image", "planes", "points") or (mode == "flat" and title != "vector"):
+                assert np.abs(picture(view, pane) - column).max() <= 1, title
+
+
+def test_kinds_from_python_are_those_of_the_program():
+    random = np.random.default_rng(5)
+    image = random.integers(0, 256, (100, 120, 3), np.uint8)
+    waves, points = (random.normal(size=(50, 60, 2)) @ [1, 1j]).astype("c8"), random.random((50, 3))
+    with bare(120) as view:
+        assert np.array_equal(picture(view, image), image)
+        assert np.array_equal(picture(view, Pane(np.moveaxis(image, 2, 0) / 255, kind="rgb")), image)
+        for shown, array, more in (
+            (waves, waves, []),
+            (Pane(points, kind="points"), points, ["--as", "points"]),
+        ):
+            expected = frame(saved(array), "--view", "flat", "--no-hud", *more, resolution="120x100")
+            assert np.array_equal(picture(view, shown), expected)
+    with bare(240) as view:
+        assert np.array_equal(
+            picture(view, Pane(np.stack([image, ~image]), kind="rgb")), np.hstack([image, ~image])
+        )
+
+
+def test_a_masked_array_is_blank_and_not_a_blow_up():
+    land = BATCH[1] < 0.3
+    with bare() as view:
+        expected = picture(view, Pane(BATCH[0], mask=land))
+        for dtype in ("f8", "f4"):
+            assert (
+                np.abs(picture(view, np.ma.array(BATCH[0], dtype, mask=land)) - expected.astype(int)).max()
+                <= 1
+            )
+        assert not np.array_equal(picture(view, np.where(land, np.nan, BATCH[0])), expected)
+
+
+def test_tracers_turn_a_view_flat_and_move_with_each_show():
+    flow = Pane(BATCH[0], tracers=(BATCH[1], BATCH[2]))
+    with bare() as flat, fieldscope.View(headless=True, resolution=(360, 100), hud=False) as view:
+        first = picture(view, flow)
+        assert np.array_equal(first, picture(flat, flow))
+        assert not np.array_equal(picture(view, flow), first)
+
+
+@pytest.mark.parametrize(
+    ("shown", "words"),
+    [
+        (Pane(BATCH[0], kind="rgb"), r"\(H, W, 3 or 4\).*\(20, 24\)"),
+        (Pane(BATCH, kind="photo"), "scalar, rgb, vector, points"),
+        (np.zeros((20, 24, 3)), "kind='rgb'"),
+        (Pane(BATCH[0], mask=BATCH[0].T), "the mask: it is 20 x 24"),
+        (Pane(BATCH[0], height=BATCH[0] * 1j), "height: .*real"),
+        (Pane(BATCH, kind="rgb", tracers=BATCH[:2]), "keeps its own colours"),
+    ],
+)
+def test_a_pane_that_cannot_be_drawn_says_why(shown, words):
+    with bare() as view, pytest.raises((ValueError, TypeError), match=words):
+        view.show(shown)

@@ -93,9 +93,30 @@ static const char *read_panes(reading *r, options *o)
 
 static const char *read_arrows(reading *r, options *o)
 {
-    return pane_list_read(r, &o->settings->arrows) || o->settings->arrows.count != 2
-               ? "two names as for --show, such as ux,uy or u.npy,v.npy or 'uv.npy[:,:,0],uv.npy[:,:,1]'"
-               : NULL;
+    return companion_list_read(r, ARROW_X, &o->settings->with);
+}
+
+static const char *read_tracers(reading *r, options *o)
+{
+    return companion_list_read(r, TRACER_X, &o->settings->with);
+}
+
+static const char *read_height(reading *r, options *o)
+{
+    return companion_list_read(r, HEIGHT, &o->settings->with);
+}
+
+static const char *read_mask(reading *r, options *o)
+{
+    return companion_list_read(r, MASK, &o->settings->with);
+}
+
+static const char *read_kind(reading *r, options *o)
+{
+    int choice = 0;
+    const char *expected = READ_ONE_OF(r, &choice, "scalar", "rgb", "vector", "points");
+    o->settings->read_as = (data_kind)(DATA_NUMBERS + choice);
+    return expected;
 }
 
 static const char *read_until(reading *r, options *o)
@@ -250,6 +271,8 @@ static const option table[] = {
      STORED(simulation.init)},
     {"slice", "N", "which slice of a 3D array, from 0 (0)", read_slice},
     {"raw", "TYPE:WxH[xD]", "how to read a file with no header, such as float32:640x480", read_raw},
+    {"as", "scalar|rgb|vector|points", "how to read data: (H, W), (H, W, 3 or 4), (H, W, 2) or (N, 2 to 4)",
+     read_kind},
     {"play", NULL, "a slice, or a file of a series, for each frame", STORED(play)},
     {"boundary", "periodic|clamp", "what lies past the edge (periodic, or the field's own)", read_boundary},
     {"frames", "N", "stop after N frames (1 when headless; otherwise never)", read_frames},
@@ -269,9 +292,6 @@ static const option table[] = {
     {"position", "X,Y", "where the window opens", read_position},
     {"view", "NAME", "surface, flat, wire, points or line (surface, or the field's own)",
      LOOK(look_read_mode)},
-    {"show", "A[,B...]", "a pane for each: quantities, arrays or slices of the source, or files", read_panes},
-    {"arrows", "X,Y", "a vector field over the flat view, named likewise", read_arrows},
-    {"arrow-scale", "V|auto", "the value of the longest arrow (auto)", LOOK(look_read_arrow_scale)},
     {"colormap", "NAME", "see `fieldscope list colormaps`; NAME_r reverses one (viridis, or the field's own)",
      LOOK(look_read_colormap)},
     {"range", "LO:HI|pLO:pHI|shared",
@@ -292,6 +312,16 @@ static const option table[] = {
      LOOK(look_read_camera)},
     {"detail", "N", "the surface has about N x N vertices (512; 256 in a software window)", read_detail},
     {"no-hud", NULL, "no text and no colour bar", STORED(no_hud)},
+    HEADING("Several quantities"),
+    {"show", "A[,B...]", "a pane for each: quantities, arrays or slices of the source, or files", read_panes},
+    {"arrows", "X,Y", "a vector field over the flat view, named likewise", read_arrows},
+    {"arrow-scale", "V|auto", "the value of the longest arrow (auto)", LOOK(look_read_arrow_scale)},
+    {"tracers", "X,Y|none", "likewise, as particles that it carries (the field's own)", read_tracers},
+    {"tracer-count", "N|auto", "how many (auto)", LOOK(look_read_tracer_count)},
+    {"tracer-step", "CELLS|auto", "how far a flow of 1 goes in a step, or a frame of data (the field's own)",
+     LOOK(look_read_tracer_step)},
+    {"height", "NAME", "the surface's height, where its colour is something else", read_height},
+    {"mask", "NAME|none", "cells where it is not 0 are solid or missing (the field's own)", read_mask},
     HEADING("Output"),
     {"dump-frames", "PATTERN", "a PNG for each frame with %d or %04d, else for the last", read_pattern,
      STORED(outputs.frames)},
@@ -405,13 +435,18 @@ static fsc_status check_sources(const options *o, failure *why)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "--show names files, so there can be no other source; move '%s' into its list",
                     s->simulation.source);
-    if (s->panes.of_files && s->arrows.count && !s->arrows.of_files)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "--show names files, so --arrows must too, such as u.npy,v.npy");
     if (s->panes.of_files)
         TEXT_SET(s->simulation.source, "%s", s->panes.names[0]);
-    if (s->arrows.of_files && !run_shows_data(s))
-        return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "--arrows names files, so the source must be data to draw them over, such as speed.npy");
+    for (companion i = 0; i < COMPANIONS; i++) {
+        if (s->panes.of_files && *s->with.names[i] && !s->with.is_file[i])
+            return FAIL(why, FSC_ERROR_ARGUMENT, "--show names files, so --%s must too, such as %s",
+                        companion_options[i], i < HEIGHT ? "u.npy,v.npy" : "land.npy");
+        if (s->with.is_file[i] && !run_shows_data(s))
+            return FAIL(why, FSC_ERROR_ARGUMENT,
+                        "--%s names files, so the source must be data too, such as speed.npy; a field takes "
+                        "them as an INPUT",
+                        companion_options[i]);
+    }
     bool any_raw = run_shows_data(s) && !data_has_known_extension(s->simulation.source);
     for (int i = 1; i < o->source_count; i++) {
         const char *other = o->sources[i];
@@ -470,8 +505,10 @@ fsc_status options_parse(int count, char **arguments, run_settings *out, failure
     TRY(status);
     TRY(check_sources(&o, why));
     TRY(check_together(out, o.compute, why));
-    if (out->arrows.count && !out->look.has_mode) {
-        out->look.look.mode = FSC_VIEW_FLAT;
+    const bool has_flow =
+        *out->with.names[ARROW_X] || *out->with.names[TRACER_X] || out->read_as == DATA_VECTORS;
+    if ((has_flow || *out->with.names[HEIGHT]) && !out->look.has_mode) {
+        out->look.look.mode = *out->with.names[HEIGHT] ? FSC_VIEW_SURFACE : FSC_VIEW_FLAT;
         out->look.has_mode = true;
     }
     if (o.compute != COMPUTE_AUTO && out->transfer == FSC_TRANSFER_AUTO)

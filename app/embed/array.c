@@ -34,7 +34,7 @@ bool array_describe(const fsc_array *array, array_verdict *out)
                       array->data, down, across, size, element_types[array->type].name);
     out->source = (source){.width = (int)array->width,
                            .height = (int)array->height,
-                           .array = {array->data, down, across, (int)array->type}};
+                           .array = {{array->data, down, across, (int)array->type}}};
     out->type_name = element_types[array->type].name;
     return true;
 }
@@ -85,8 +85,8 @@ static bool wait_for_stream(const array_access *access, cu_context owner, void *
 bool array_acquire(const fsc_array *array, const array_access *access, array_verdict *out)
 {
     source *s = &out->source;
-    const long long across = s->array.column_stride * (s->width - 1),
-                    down = s->array.row_stride * (s->height - 1);
+    const long long across = s->array.first.column_stride * (s->width - 1),
+                    down = s->array.first.row_stride * (s->height - 1);
     const uintptr_t first = (uintptr_t)array->data + (uintptr_t)(MIN(across, 0) + MIN(down, 0));
     const uintptr_t end = (uintptr_t)array->data +
                           (uintptr_t)(MAX(across, 0) + MAX(down, 0) + element_types[array->type].bytes);

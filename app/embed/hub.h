@@ -45,6 +45,7 @@ typedef struct {
     bool every_frame;
     remote remote;
     host_looks looks;
+    double clock; /* shows so far */
     recording recording;
     char title[128], subtitle[128];
     char message[2048]; /* the last diagnostic */

@@ -92,7 +92,7 @@ static fsc_status lend(hosted *h, const char *name, loan *l)
                              equation_list_quantities(info, 0, equation_quantity_count(info)).text);
     *l = (loan){h, .layout = {.pitch = field_pitch(f), .width = now.field.width, .height = now.field.height}};
     TRY(loans_settle(h));
-    TRY(field_compute(f, quantity, &l->first));
+    TRY(field_compute(f, quantity, NULL, &l->first));
     lent_memory *fresh = calloc(1, sizeof *fresh);
     if (!fresh)
         return REPORT(&h->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for a loan");

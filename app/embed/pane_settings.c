@@ -8,7 +8,11 @@ static const char *const names[OWN_SETTINGS] = {"colormap", "range", "scale", "l
 static const char *text_of(const fsc_pane *p, int setting)
 {
     const char *const texts[OWN_SETTINGS] = {p->colormap, p->range, p->scale, p->label};
-    return texts[setting] ? texts[setting] : "";
+    static const char *const for_angles[OWN_SETTINGS] = {"twilight", "-3.141592653589793:3.141592653589793",
+                                                         "linear", "radians"};
+    return texts[setting] && *texts[setting] ? texts[setting]
+           : p->kind == FSC_KIND_PHASE       ? for_angles[setting]
+                                             : "";
 }
 
 static void restore(look *l, const look *base, int setting)
@@ -47,6 +51,11 @@ fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, int
     }
     TRY(viewer_set_pane_count(v, count, &h->base));
     memset(h->said, 0, sizeof h->said);
+    for (const fsc_pane *p = panes; p < panes + count && !h->has_mode; p++) {
+        h->has_mode = p->arrow_x || p->tracer_x || p->kind == FSC_KIND_VECTOR;
+        if (h->has_mode && !p->height)
+            looks[0].mode = h->base.mode = FSC_VIEW_FLAT;
+    }
     for (int i = 0; i < count; i++) {
         pane_set_look(g->panes[i], &looks[i]);
         pane_set_title(g->panes[i], panes[i].title ? panes[i].title : "");
@@ -73,6 +82,7 @@ const char *host_looks_set(host_looks *h, viewer *v, const char *name, reading *
     if (expected)
         return expected;
     h->base = changed.look;
+    h->has_mode = h->has_mode || changed.has_mode;
     for (int i = 0; i < g->count; i++) {
         changed.look = pane_look(g->panes[i]);
         read(value, &changed);

@@ -9,6 +9,7 @@
 
 typedef struct {
     look base;
+    bool has_mode; /* it was chosen, or has already turned flat for a vector field */
     char said[MOST_PANES][OWN_SETTINGS][128];
 } host_looks;
 

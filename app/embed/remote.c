@@ -38,12 +38,11 @@ void remote_publish(remote *r, viewer *v, const char *title)
     stream_publish(r->stream, v, title);
 }
 
-fsc_status remote_keep(remote *r, viewer *v, const source *from, const source *arrows)
+fsc_status remote_keep(remote *r, viewer *v, const pane_input *inputs)
 {
     const double start = os_seconds();
     const bool is_first = pane_vertex_count(viewer_pane(v)) == 0; /* and pays for starting up */
-    const fsc_status status =
-        viewer_draw(v, &(frame_desc){.source = from, .arrows = arrows, .vertices_only = true});
+    const fsc_status status = viewer_draw(v, &(frame_desc){.inputs = inputs, .vertices_only = true});
     const double end = os_seconds();
     note_show(r);
     r->unsent = true;

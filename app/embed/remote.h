@@ -29,7 +29,7 @@ void remote_close(remote *r);
 fsc_status remote_fetch(remote *r, viewer *v);
 void remote_publish(remote *r, viewer *v, const char *title);
 /* A show that nobody wants: its vertices are written, for whoever comes later, and nothing is drawn. */
-fsc_status remote_keep(remote *r, viewer *v, const source *from, const source *arrows);
+fsc_status remote_keep(remote *r, viewer *v, const pane_input *inputs);
 /* Whether watchers have waited too long for a show, so that remote_redraw must answer them. */
 bool remote_is_neglected(remote *r, viewer *v, const remote_scene *s);
 void remote_redraw(remote *r, viewer *v, const remote_scene *s);

@@ -90,6 +90,7 @@ static fsc_status open_viewer(embedded *e, const open_call *call)
         settings.pacing = (pacing){.share = FRAME_SHARE, .rest = SHORTEST_REST};
     TRY(read_look(&e->reporter, d, &settings.look));
     e->looks.base = settings.look;
+    e->looks.has_mode = d->mode != FSC_VIEW_SURFACE;
     const fsc_status serving = start_serving(e, d, &why);
     if (serving != FSC_OK)
         return report_failure(&e->reporter, serving, &why);

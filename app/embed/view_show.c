@@ -1,7 +1,7 @@
 /* view.h: showing and holding. What can be checked is checked on the caller's thread. */
-#include "array.h"
 #include "base/os.h"
 #include "calls.h"
+#include "pane_arrays.h"
 
 #undef fsc_view_show
 #undef fsc_view_hold
@@ -10,7 +10,6 @@
 #define FIRST_ARRAY_SIZE (offsetof(fsc_array, stream) + sizeof(void *))
 
 #define GESTURE_SECONDS 0.25
-#define ARRAYS_A_PANE 3 /* its own, and the x and y of its arrows */
 
 typedef enum { STAY_NEVER, STAY_WHILE_PAUSED, STAY_UNTIL_CLOSED } stay_kind;
 
@@ -21,15 +20,15 @@ typedef struct {
 } given_panes;
 
 typedef struct {
-    int count, at, part; /* the last two say which array the verdict is on */
+    int count, at; /* the second is the pane that was last looked at */
     fsc_pane panes[MOST_PANES];
-    fsc_array arrays[MOST_PANES][ARRAYS_A_PANE];
-    source sources[MOST_PANES], arrows[2 * MOST_PANES];
+    pane_arrays arrays[MOST_PANES];
+    pane_input inputs[MOST_PANES];
     array_access access;
-    array_verdict verdict;
+    pane_verdict last;
     int ordinal; /* of the GPU that holds the arrays, or -1 */
     char subtitle[sizeof(embedded){0}.subtitle];
-    const char *where, *fix; /* the second is NULL unless the rule's own does not suit */
+    const char *where;
     stay_kind stay;
     bool may_move; /* to the array's device, since the host named none */
     bool drawn;    /* once already */
@@ -59,7 +58,7 @@ static void move_job(embedded *e, void *argument)
 {
     show_call *call = argument;
     begin_call(e, call->where);
-    e->state.status = call->status = follow_array(e, call->verdict.ordinal);
+    e->state.status = call->status = follow_array(e, call->last.verdict.ordinal);
     access_job(e, call);
 }
 
@@ -71,13 +70,13 @@ static void refuse_job(embedded *e, void *argument)
     if (call->count > 1)
         TEXT_SET(which, call->panes[call->at].title ? "pane %d (%.100s): " : "pane %d: ", call->at,
                  call->panes[call->at].title);
-    if (call->part > 0)
-        TEXT_ADD(which, "the arrows' %c: ", call->part == 1 ? 'x' : 'y');
+    TEXT_ADD(which, "%s", pane_arrays_name(call->last.slot));
     begin_call(e, call->where);
-    if (call->verdict.driver_result) {
+    if (call->last.verdict.driver_result) {
         interop_call_begin(io, call->where);
-        e->state.status = interop_call_end(io, call->verdict.driver_result, "waiting for the array's stream");
-    } else if (call->verdict.needs_cuda) {
+        e->state.status =
+            interop_call_end(io, call->last.verdict.driver_result, "waiting for the array's stream");
+    } else if (call->last.verdict.needs_cuda) {
         const obstacle *cause = &e->display.device.obstacle;
         const char *fix = cause->name
                               ? cause->cure
@@ -85,13 +84,13 @@ static void refuse_job(embedded *e, void *argument)
         e->state.status =
             report(&e->reporter,
                    (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where, .fix = fix},
-                   "%s%s: %s", which, call->verdict.why.text,
+                   "%s%s: %s", which, call->last.verdict.why.text,
                    cause->name ? cause->reason : "it was opened that way");
     } else {
         e->state.status = report(
             &e->reporter,
-            (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where, .fix = call->fix},
-            "%s%s", which, call->verdict.why.text);
+            (finding){.rule = RULE_BAD_ARRAY, .label = e->title, .where = call->where, .fix = call->last.fix},
+            "%s%s", which, call->last.verdict.why.text);
     }
 }
 
@@ -99,8 +98,7 @@ static fsc_status draw_and_present(embedded *e, const show_call *call, bool reco
 {
     viewer *v = e->viewer;
     e->frame_is_for_file = recorded || (!e->state.live && !e->remote.stream);
-    TRY(viewer_draw(v, &(frame_desc){.source = call->sources,
-                                     .arrows = call->arrows,
+    TRY(viewer_draw(v, &(frame_desc){.inputs = call->inputs,
                                      .title = e->title,
                                      .subtitle = e->subtitle,
                                      .reproducible = e->frame_is_for_file}));
@@ -111,7 +109,26 @@ static fsc_status draw_and_present(embedded *e, const show_call *call, bool reco
     return e->remote.stream ? remote_fetch(&e->remote, v) : FSC_OK;
 }
 
-static fsc_status draw(embedded *e, const show_call *call)
+/* Tracers move on with each of the host's shows, skipped ones too, and while it holds. */
+static void set_clock(embedded *e, show_call *call)
+{
+    view_state now;
+    const bool is_new = !call->drawn || call->stay == STAY_UNTIL_CLOSED;
+    if (is_new && !viewer_pacer(e->viewer)->paused && hub_peek(e->id, &now))
+        e->clock += (double)now.skips + 1;
+    for (int i = 0; i < call->count; i++)
+        call->inputs[i].clock = e->clock;
+}
+
+static bool has_moving_tracers(const viewer *v)
+{
+    bool any = false;
+    for (int i = 0; i < viewer_panes(v)->count; i++)
+        any = any || pane_tracers(viewer_panes(v)->panes[i])->drawn;
+    return any && !viewer_pacer(v)->paused;
+}
+
+static fsc_status draw(embedded *e, show_call *call)
 {
     viewer *v = e->viewer;
     const double start = os_seconds();
@@ -119,6 +136,7 @@ static fsc_status draw(embedded *e, const show_call *call)
     TRY(follow_array(e, call->ordinal)); /* another thread's array may have moved the view meanwhile */
     TRY(host_looks_apply(&e->looks, v, call->panes, call->count));
     TEXT_SET(e->subtitle, "%s", call->subtitle);
+    set_clock(e, call);
     if (call->stay == STAY_UNTIL_CLOSED)
         viewer_forget_frame_rate(v);
     const bool keeping = e->state.unwanted;
@@ -129,13 +147,13 @@ static fsc_status draw(embedded *e, const show_call *call)
     if (e->state.served && hub_peek(e->id, &before)) {
         e->remote.show_seconds = (start - e->remote.shown_at) / (double)(before.skips + 1);
     }
-    const fsc_status status = keeping ? remote_keep(&e->remote, v, call->sources, call->arrows)
-                                      : draw_and_present(e, call, recorded);
+    const fsc_status status =
+        keeping ? remote_keep(&e->remote, v, call->inputs) : draw_and_present(e, call, recorded);
     hub_note(e->id, 0, NOTE_SKIPPED | NOTE_REQUESTED);
     if (!keeping)
         viewer_end_frame(v, start, 0, true);
     e->remote.shown_at = os_seconds();
-    e->state.needs_data = false;
+    e->state.needs_data = call->stay == STAY_UNTIL_CLOSED && has_moving_tracers(v);
     e->has_frame = true;
     return status;
 }
@@ -211,8 +229,8 @@ static bool draw_and_stay(uint64_t id, show_call *call)
 /* False after a diagnostic, or if the view was closed meanwhile. */
 static bool acquire(uint64_t id, show_call *call)
 {
-    const fsc_array *array = &call->arrays[call->at][call->part];
-    array_verdict *verdict = &call->verdict;
+    const fsc_array *array = &call->arrays[call->at].arrays[call->last.slot];
+    array_verdict *verdict = &call->last.verdict;
     if (array_describe(array, verdict) && array_acquire(array, &call->access, verdict))
         return true;
     const bool elsewhere = verdict->ordinal >= 0 && verdict->ordinal != call->access.ordinal;
@@ -230,14 +248,9 @@ static bool acquire(uint64_t id, show_call *call)
     return false;
 }
 
-static int count_arrays(const fsc_pane *p)
-{
-    return p->arrow_x || p->arrow_y ? ARRAYS_A_PANE : 1;
-}
-
 static void add_to_subtitle(show_call *call)
 {
-    const array_verdict *verdict = &call->verdict;
+    const array_verdict *verdict = &call->last.verdict;
     char about[sizeof call->subtitle];
     TEXT_SET(about, "%d x %d  %s in %s memory", verdict->source.width, verdict->source.height,
              verdict->type_name, verdict->memory_name);
@@ -250,54 +263,41 @@ static bool acquire_all(uint64_t id, show_call *call)
     if (!hub_run(id, access_job, call))
         return false;
     call->ordinal = -1;
-    memset(call->arrows, 0, sizeof call->arrows);
-    for (call->at = 0; call->at < call->count; call->at++)
-        for (call->part = 0; call->part < count_arrays(&call->panes[call->at]); call->part++) {
+    for (call->at = 0; call->at < call->count; call->at++) {
+        pane_input *in = &call->inputs[call->at];
+        *in = (pane_input){call->panes[call->at].kind};
+        for (int slot = 0; slot < ARRAYS_A_PANE; slot++) {
+            if (!call->arrays[call->at].given[slot])
+                continue;
+            call->last.slot = slot;
             if (!acquire(id, call))
                 return false;
-            *(call->part ? &call->arrows[2 * call->at + call->part - 1] : &call->sources[call->at]) =
-                call->verdict.source;
-            call->ordinal = MAX(call->ordinal, call->verdict.ordinal);
-            if (call->part == 0)
+            *pane_arrays_place(in, slot) = call->last.verdict.source;
+            in->count += slot < MOST_COMPONENTS;
+            call->ordinal = MAX(call->ordinal, call->last.verdict.ordinal);
+            if (slot == 0)
                 add_to_subtitle(call);
         }
+    }
     return true;
 }
 
 static bool describe_pane(const void *from, given_panes given, show_call *call)
 {
-    array_verdict *verdict = &call->verdict;
     fsc_pane *p = &call->panes[call->at];
-    fsc_array *copies = call->arrays[call->at];
-    const bool known = copy_versioned(p, sizeof *p, from, given.pane_size);
-    const fsc_array *const arrays[ARRAYS_A_PANE] = {p->array, p->arrow_x, p->arrow_y};
-    for (call->part = 0; call->part < count_arrays(p); call->part++) {
-        fsc_array *array = &copies[call->part];
-        const bool understood =
-            copy_versioned(array, sizeof *array, arrays[call->part], given.array_size) && known;
-        const bool usable = array_describe(array, verdict);
-        const bool fits = array->width == copies->width && array->height == copies->height;
-        if (!understood)
-            TEXT_SET(verdict->why.text, "the array sets a member that is newer than this library");
-        else if (usable && !fits)
-            TEXT_SET(verdict->why.text, "it is %lld x %lld, and the array under it %lld x %lld",
-                     (long long)array->width, (long long)array->height, (long long)copies->width,
-                     (long long)copies->height);
-        call->fix = usable && !fits ? "Give the arrows an x and a y for each cell." : NULL;
-        if (!usable || !understood || !fits)
-            return false;
-    }
-    return true;
+    if (copy_versioned(p, sizeof *p, from, given.pane_size))
+        return pane_arrays_describe(p, given.array_size, &call->arrays[call->at], &call->last);
+    call->last = (pane_verdict){.verdict.why = {"the pane sets a member that is newer than this library"}};
+    return false;
 }
 
 /* Copies and checks the shapes. If that fails, the verdict says why. */
 static bool describe_all(given_panes given, show_call *call)
 {
-    array_verdict *verdict = &call->verdict;
-    call->count = call->at = call->part = 0;
+    array_verdict *verdict = &call->last.verdict;
+    call->count = call->at = 0;
     if (!given.first || given.count < 1 || given.count > MOST_PANES) {
-        *verdict = (array_verdict){0};
-        call->fix = "Pass the panes and their count.";
+        call->last = (pane_verdict){.fix = "Pass the panes and their count."};
         TEXT_SET(verdict->why.text, "a picture has 1 to %d panes, not %zu", MOST_PANES,
                  given.first ? given.count : 0);
         return false;
@@ -325,7 +325,6 @@ static bool show_panes(fsc_view *view, given_panes given, const char *where, sta
     call.where = where;
     call.stay = stay;
     call.drawn = false;
-    call.fix = NULL;
     const bool usable = describe_all(given, &call);
     const bool due =
         stay == STAY_NEVER && state.pacer.paused ? pacer_wants_frame(&state) : frame_is_due(&state);

@@ -24,16 +24,23 @@ typedef struct {
 
 typedef enum { AS_FLOAT32, AS_EXACT } data_precision;
 
+/* What an array is read as. DATA_NUMBERS is DATA_REALS, or else complex ones, with two components. */
+typedef enum { DATA_REALS, DATA_NUMBERS, DATA_COLOURS, DATA_VECTORS, DATA_POINTS } data_kind;
+
 typedef struct {
-    data_precision precision; /* is set before loading */
-    int type;                 /* FSC_F32, unless that would not be exact enough */
-    void *values;             /* (slices, height, width); free() it */
-    int slices, height, width;
+    data_precision precision; /* these two are set before loading */
+    data_kind kind;
+    int type;                  /* FSC_F32, unless that would not be exact enough */
+    void *values;              /* (slices, height, width); free() it */
+    int slices, height, width; /* points are one row */
+    int components; /* of each cell, side by side; or if `planar`, one whole picture after another */
+    bool planar, is_complex;
     float_loss loss;
     array_shape stored; /* the shape in the file */
     bool is_part;       /* or is raw: a .npy of it would not stand in for the file */
 } data;
 
+size_t data_slice_values(const data *d);
 const void *data_element(const data *d, size_t index);
 
 /* If the array was stored as (channels, H, W), takes it so, even where H or W is 1. */

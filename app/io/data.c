@@ -98,8 +98,8 @@ static fsc_status read_picture(void *file, const selection *s, void *to, failure
 {
     const data *whole = file;
     (void)why;
-    picker_take(&(picker){s, &whole->stored, {0, 1}, sizeof(float), to}, 0, whole->values,
-                (size_t)whole->height * (size_t)whole->width);
+    picker_take(&(picker){s, &whole->stored, {0, 1, 2}, sizeof(float), to}, 0, whole->values,
+                data_slice_values(whole));
     return FSC_OK;
 }
 
@@ -107,7 +107,7 @@ static fsc_status load_png(FILE *file, const spec_parts *spec, uint64_t bytes, d
 {
     if (!*spec->index)
         return png_load_heights(file, spec->path, bytes, out, why);
-    data whole = {0};
+    data whole = {.kind = out->kind == DATA_COLOURS ? DATA_COLOURS : DATA_REALS};
     fsc_status status = png_load_heights(file, spec->path, bytes, &whole, why);
     grid g = {.shape = whole.stored, .type = FSC_F32, .read = read_picture, .file = &whole};
     TEXT_SET(g.name, "%s", spec->path);
@@ -146,14 +146,12 @@ static fsc_status load_file(FILE *file, const spec_parts *spec, const raw_layout
     return kind == FILE_PNG ? load_png(file, spec, bytes, out, why) : load_with_library(kind, spec, out, why);
 }
 
-fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
-                     failure *why)
+static fsc_status load(const char *spec, const raw_layout *raw, data *out, failure *why)
 {
     spec_parts parts;
     spec_split(spec, &parts);
     const char *path = parts.path;
     const os_file_info about = os_file_stat(path);
-    *out = (data){.precision = precision};
     if (about.kind == OS_FOLDER && strstr(path, ".zarr"))
         return refuse_foreign(path, (char[MAGIC_BYTES]){0}, why);
     if (about.kind == OS_FOLDER || about.kind == OS_SPECIAL)
@@ -169,4 +167,17 @@ fsc_status data_load(const char *spec, const raw_layout *raw, data_precision pre
         *out = (data){0};
     }
     return status;
+}
+
+fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
+                     failure *why)
+{
+    *out = (data){.precision = precision};
+    return load(spec, raw, out, why);
+}
+
+fsc_status data_load_as(const char *spec, const raw_layout *raw, data_kind kind, data *out, failure *why)
+{
+    *out = (data){.precision = AS_EXACT, .kind = kind};
+    return load(spec, raw, out, why);
 }

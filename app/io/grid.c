@@ -20,14 +20,14 @@ static bool is_missing(const packing *p, number value)
 {
     bool missing = (p->has_low && value < p->low) || (p->has_high && value > p->high);
     for (int i = 0; i < p->missing_count; i++)
-        missing = missing || value == p->missing[i];
+        missing = missing || value == p->missing[i] || (isnan(value) && isnan(p->missing[i]));
     return missing;
 }
 
 static double unpack(const packing *p, number value)
 {
     if (is_missing(p, value))
-        return NAN;
+        return fsc_absent_wide();
     if (!p->scaled)
         return (double)value;
     /* Each operation is rounded, as in NumPy. */
@@ -90,10 +90,12 @@ static fsc_status convert(const grid *g, const selection *s, const char *items, 
     walk w = start_walk(s, g->transposed);
     rounding rounded = ROUNDING_START;
     double block[BLOCK_ITEMS];
+    const char *item = NULL;
     for (size_t done = 0; done < total; done += BLOCK_ITEMS) {
         const size_t count = MIN(BLOCK_ITEMS, total - done);
         for (size_t i = 0; i < count; i++) {
-            const char *item = items + (size_t)walk_on(&w) * bytes;
+            const bool imaginary = g->is_complex && i % 2 == 1;
+            item = imaginary ? item + bytes : items + (size_t)walk_on(&w) * (g->is_complex ? 2 : 1) * bytes;
             if (unpacks)
                 block[i] = unpack(&g->packing, element_value(g->type, item));
             else
@@ -117,7 +119,7 @@ static fsc_status convert(const grid *g, const selection *s, const char *items, 
 
 static fsc_status read_selection(const grid *g, selection s, size_t *total, char **items, failure *why)
 {
-    double bytes = element_types[g->type].bytes;
+    double bytes = element_types[g->type].bytes * (g->is_complex ? 2 : 1);
     for (int axis = 0; axis < s.axes; axis++)
         bytes *= (double)s.count[axis];
     const double available = (double)os_memory_available();
@@ -147,6 +149,7 @@ fsc_status grid_load(const grid *g, const char *index, data *out, failure *why)
         char name[OS_PATH_MAX];
         TEXT_SET(name, *index ? "%s[%s]" : "%s%s", g->name, index);
         out->stored = selection_shape(&s);
+        out->is_complex = g->is_complex;
         status = data_choose_sides(out, name, why);
     }
     if (status != FSC_OK && *g->axis_names)
@@ -170,7 +173,7 @@ void catalogue_add(catalogue *c, const char *name, const array_shape *shape, int
         TEXT_ADD(c->list, "\n  %-20s cannot be opened; name it to learn why", name);
     else if (c->count <= MOST_LISTED)
         TEXT_ADD(c->list, "\n  %-20s %s %s", name, shape_format(shape).text,
-                 type < 0 ? "not real numbers" : element_types[type].name);
+                 type < 0 ? "cannot be shown" : element_types[type].name);
     if (type >= 0) {
         c->numeric++;
         TEXT_SET(c->last_numeric, "%s", name);

@@ -23,6 +23,7 @@ typedef struct {
     array_shape shape;
     int type;
     bool transposed; /* its last two axes are stored the other way round, and `shape` is as stored */
+    bool is_complex; /* each item is two numbers of that type */
     packing packing;
     /* Writes the selection densely, in that type and this machine's byte order. It is never empty. */
     fsc_status (*read)(void *file, const selection *s, void *to, failure *why);

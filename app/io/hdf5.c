@@ -3,7 +3,7 @@
 
 #include "hdf5_storage.h"
 
-enum { CLASS_INTEGER = 0, CLASS_FLOAT = 1, CLASS_ENUM = 8, ASCENDING = 1 };
+enum { CLASS_INTEGER = 0, CLASS_FLOAT = 1, CLASS_COMPOUND = 6, CLASS_ENUM = 8, ASCENDING = 1 };
 
 typedef struct {
     hid set, space, stored_type, type; /* negative where they could not be had */
@@ -51,6 +51,27 @@ static bool is_sparse(hid file, const char *name)
     return hdf5.H5Aexists_by_name(file, name, "MATLAB_sparse", 0) > 0;
 }
 
+/* As h5py, MATLAB and others store them: a record of two floats, the real one first. */
+static void recognise_complex(dataset *d)
+{
+    static const char *const names[][2] = {{"r", "i"}, {"real", "imag"}, {"re", "im"}};
+    bool named = false;
+    for (size_t i = 0; i < COUNT(names) && hdf5.H5Tget_nmembers(d->stored_type) == 2; i++)
+        named = named || (hdf5.H5Tget_member_index(d->stored_type, names[i][0]) == 0 &&
+                          hdf5.H5Tget_member_index(d->stored_type, names[i][1]) == 1);
+    if (!named)
+        return;
+    d->type = hdf5.H5Tget_native_type(d->stored_type, ASCENDING);
+    const hid parts[2] = {hdf5.H5Tget_member_type(d->type, 0), hdf5.H5Tget_member_type(d->type, 1)};
+    const size_t bytes = hdf5.H5Tget_size(d->type) / 2;
+    d->grid.is_complex = true;
+    for (int i = 0; i < 2; i++)
+        d->grid.is_complex = d->grid.is_complex && hdf5.H5Tget_class(parts[i]) == CLASS_FLOAT &&
+                             hdf5.H5Tget_size(parts[i]) == bytes;
+    d->grid.type = d->grid.is_complex ? element_type_of('f', bytes) : -1;
+    hdf5_release(parts, 2);
+}
+
 /* False if there is no dataset of that name. Close it in any case. */
 static bool open_dataset(hid file, const char *name, dataset *d)
 {
@@ -68,6 +89,8 @@ static bool open_dataset(hid file, const char *name, dataset *d)
         d->is_empty = true;
         return true;
     }
+    if (kind == CLASS_COMPOUND)
+        recognise_complex(d);
     if ((kind != CLASS_INTEGER && kind != CLASS_FLOAT && kind != CLASS_ENUM) || is_matlab_text_or_object(d))
         return true;
     d->type = hdf5.H5Tget_native_type(d->stored_type, ASCENDING);
@@ -134,12 +157,11 @@ static fsc_status load(hid file, const spec_parts *spec, bool from_matlab, datas
     if (d->is_empty)
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is an empty array", d->grid.name);
     if (is_matlab_text_or_object(d))
-        return FAIL(why, FSC_ERROR_ARGUMENT, "%s is of MATLAB's class %s; only real numbers can be shown",
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s is of MATLAB's class %s; only numbers can be shown",
                     d->grid.name, d->matlab_class);
     if (d->grid.type < 0)
         return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "%s holds text, records, long doubles or complex numbers; only real numbers of up to 64 "
-                    "bits can be shown",
+                    "%s holds text, records or long doubles; only numbers of up to 64 bits can be shown",
                     d->grid.name);
     d->grid.transposed = from_matlab && d->grid.shape.axes >= 2;
     return grid_load(&d->grid, spec->index, out, why);

@@ -35,6 +35,9 @@ typedef int (*hdf5_printer)(hid, void *);
     X(hid, H5Screate_simple, (int, const uint64_t *, const uint64_t *))                                      \
     X(hid, H5Tget_native_type, (hid, int))                                                                   \
     X(int, H5Tget_class, (hid))                                                                              \
+    X(int, H5Tget_nmembers, (hid))                                                                           \
+    X(int, H5Tget_member_index, (hid, const char *))                                                         \
+    X(hid, H5Tget_member_type, (hid, unsigned))                                                              \
     X(int, H5Tget_sign, (hid))                                                                               \
     X(size_t, H5Tget_size, (hid))                                                                            \
     X(int, H5Aexists_by_name, (hid, const char *, const char *, hid))                                        \

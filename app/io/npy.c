@@ -17,9 +17,8 @@ static fsc_status check_type(const npy_header *h, const char *name, failure *why
     if (usual &&
         ((h->kind == 'f' && size > 1) || h->kind == 'i' || h->kind == 'u' || (h->kind == 'b' && size == 1)))
         return FSC_OK;
-    if (h->kind == 'c')
-        return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "%s holds complex numbers (complex%zu); save its real part or its abs()", name, 8 * size);
+    if (h->kind == 'c' && (size == 8 || size == 16))
+        return FSC_OK;
     if (h->kind == 'V')
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is a structured (record) array; save one of its fields",
                     name);
@@ -29,10 +28,10 @@ static fsc_status check_type(const npy_header *h, const char *name, failure *why
     const char *kind = h->kind == 'U' || h->kind == 'S'   ? "strings"
                        : h->kind == 'M' || h->kind == 'm' ? "dates or times"
                                                           : "values";
-    return FAIL(
-        why, FSC_ERROR_ARGUMENT,
-        "%s holds %s of type '%s'; the types that can be read are float16, 32 and 64, integers and bool",
-        name, kind, h->descr);
+    return FAIL(why, FSC_ERROR_ARGUMENT,
+                "%s holds %s of type '%s'; the types that can be read are float16, 32 and 64, complex64 and "
+                "128, integers and bool",
+                name, kind, h->descr);
 }
 
 static size_t read_from_file(void *file, void *to, size_t bytes)
@@ -57,6 +56,8 @@ static void swap_bytes(unsigned char *items, size_t size, size_t count)
 
 static int type_of(const npy_header *h)
 {
+    if (h->kind == 'c')
+        return element_type_of('f', h->item_bytes / 2);
     return h->kind == 'b' ? FSC_U8 : element_type_of(h->kind, h->item_bytes);
 }
 
@@ -64,8 +65,9 @@ static fsc_status read_items(npy_stream *in, const npy_header *h, unsigned char 
                              failure *why)
 {
     TRY(npy_read_bytes(in, items, count * h->item_bytes, why));
+    const size_t parts = h->kind == 'c' ? 2 : 1;
     if (h->big_endian)
-        swap_bytes(items, h->item_bytes, count);
+        swap_bytes(items, h->item_bytes / parts, count * parts);
     for (size_t i = 0; h->kind == 'b' && i < count; i++)
         items[i] = items[i] != 0;
     return FSC_OK;
@@ -135,7 +137,7 @@ static fsc_status read_part(void *file, const selection *s, void *to, failure *w
         count = at < first ? skip(a, first - at) : 0;
         if (count > 0)
             continue;
-        count = MIN(BLOCK_ITEMS, end - at);
+        count = MIN(sizeof block / h->item_bytes, end - at);
         TRY(read_items(a->in, h, (unsigned char *)block, (size_t)count, why));
         picker_take(&p, at, block, (size_t)count);
     }
@@ -144,10 +146,14 @@ static fsc_status read_part(void *file, const selection *s, void *to, failure *w
 
 fsc_status npy_load_values(npy_stream *in, const npy_header *h, data *out, failure *why)
 {
-    if (in->index && *in->index) {
-        grid g = {.shape = h->shape, .type = type_of(h), .read = read_part, .file = &(open_array){in, h}};
+    if ((in->index && *in->index) || h->kind == 'c' || out->kind > DATA_NUMBERS) {
+        grid g = {.shape = h->shape,
+                  .type = type_of(h),
+                  .is_complex = h->kind == 'c',
+                  .read = read_part,
+                  .file = &(open_array){in, h}};
         TEXT_SET(g.name, "%s", in->name);
-        return grid_load(&g, in->index, out, why);
+        return grid_load(&g, in->index ? in->index : "", out, why);
     }
     out->stored = h->shape;
     out->type = out->precision == AS_EXACT && fsc_is_wide(type_of(h)) ? type_of(h) : FSC_F32;

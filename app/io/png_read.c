@@ -42,13 +42,20 @@ static void row_to_heights(const uint8_t *row, int channels, bool wide, int widt
     }
 }
 
+static bool keeps_colours(const decoder *d)
+{
+    return d->heights && d->heights->kind == DATA_COLOURS;
+}
+
 static fsc_status read_rows(png_structp png, png_infop info, decoder *d, int passes)
 {
     const int width = (int)png_get_image_width(png, info), height = (int)png_get_image_height(png, info);
     const size_t pitch = png_get_rowbytes(png, info);
     const bool whole = d->frame || passes > 1;
+    const int channels = png_get_channels(png, info), kept = keeps_colours(d) ? channels : 1;
     if (d->heights) {
-        d->heights->stored = (array_shape){2, {(uint64_t)height, (uint64_t)width}};
+        d->heights->stored =
+            (array_shape){keeps_colours(d) ? 3 : 2, {(uint64_t)height, (uint64_t)width, (uint64_t)kept}};
         TRY(data_allocate(d->heights, d->name, d->why));
     }
     uint8_t *rows = calloc(whole ? (size_t)height : 1, pitch);
@@ -63,8 +70,8 @@ static fsc_status read_rows(png_structp png, png_infop info, decoder *d, int pas
             uint8_t *row = rows + (whole ? (size_t)y * pitch : 0);
             png_read_row(png, row, NULL);
             if (d->heights && pass == passes - 1)
-                row_to_heights(row, png_get_channels(png, info), png_get_bit_depth(png, info) == 16, width,
-                               (float *)d->heights->values + (size_t)y * (size_t)width);
+                row_to_heights(row, channels / kept, png_get_bit_depth(png, info) == 16, width * kept,
+                               (float *)d->heights->values + (size_t)y * (size_t)width * (size_t)kept);
         }
     return FSC_OK;
 }
@@ -83,7 +90,10 @@ static fsc_status decode(png_structp png, png_infop info, FILE *file, decoder *d
                     (unsigned long long)d->file_bytes, (unsigned)png_get_image_width(png, info),
                     (unsigned)png_get_image_height(png, info));
     png_set_expand(png);
-    png_set_strip_alpha(png);
+    if (keeps_colours(d))
+        png_set_gray_to_rgb(png);
+    else
+        png_set_strip_alpha(png);
     if (d->frame) {
         png_set_scale_16(png);
         png_set_gray_to_rgb(png);

@@ -134,7 +134,7 @@ static void misuse_while_unmapped(lab *l, fsc_buffer buffer)
 }
 
 /* Two runs of a job that keeps its vertices in a work area. The second fills in only half of it. */
-static fsc_status write_through_stale_memory(display *d, const pane *p, fsc_vertex *vertices, int count)
+static fsc_status write_through_stale_memory(display *d, pane *p, fsc_vertex *vertices, int count)
 {
     const size_t bytes = (size_t)count * sizeof *vertices;
     fsc_status status = FSC_OK;
@@ -157,7 +157,7 @@ static int late_count(const pane *p)
     return (pane_vertex_count(p) + 3) / 4;
 }
 
-static fsc_status write_while_mapped(lab *l, const pane *p, fsc_vertex *vertices)
+static fsc_status write_while_mapped(lab *l, pane *p, fsc_vertex *vertices)
 {
     display *d = l->display;
     const int all = pane_vertex_count(p), columns = pane_summarise(p)->drawn.columns;
@@ -180,7 +180,7 @@ static fsc_status write_while_mapped(lab *l, const pane *p, fsc_vertex *vertices
                          &job, NULL);
 }
 
-static fsc_status transfer(void *user, const pane *p, vertex_source *out)
+static fsc_status transfer(void *user, pane *p, vertex_source *out)
 {
     lab *l = user;
     display *d = l->display;

@@ -79,7 +79,7 @@ static bool build_pass(d3d11_pipeline *p, renderer *r, d3d11_pass pass)
         UINT count;
     } passes[PASSES] = {{"mesh_vertex", "shaded_pixel", plain, 1},
                         {"dot_vertex", "shaded_pixel", instanced, 2},
-                        {"cell_vertex", "shaded_pixel", plain, 1},
+                        {"cell_vertex", "cell_pixel", plain, 1},
                         {"overlay_vertex", "flat_pixel", plain, 2},
                         {"overlay_vertex", "overlay_pixel", plain, 2}};
     ID3DBlob *vertex = compile(r, passes[pass].vertex, "vs_4_0"),

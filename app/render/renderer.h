@@ -9,6 +9,9 @@
 #define SCENE_VERTEX_BYTES 16 /* x, y, value and light */
 #define COLORMAP_ENTRIES 256
 #define MOST_LAYERS 16
+/* Striped, since any one grey is also a value in some colour map. */
+#define ABSENT_COLOUR 0.3F, 0.32F, 0.36F
+#define ABSENT_STRIPES 0.16F
 #define DOT_CORNERS 8 /* a point is a small strip of this many vertices */
 
 typedef enum { SHAPE_NONE, SHAPE_FLAT, SHAPE_STRIP, SHAPE_LINES, SHAPE_DOTS, SHAPE_PIXELS } scene_shape;
@@ -19,7 +22,11 @@ typedef struct {
     float range[4];        /* fsc_scale's two numbers, then a dot's radius across and down in clip space */
     float rectangle[4];    /* flat: left, top, right and bottom, in pixels */
     float grid[4];         /* columns, rows, then the tile's width and height */
-    int32_t origin[4];     /* for OpenGL to fill in: the tile's corner in the window, then the first vertex */
+    /* 1 if a value is a packed colour; 1 if it packs a colour and a height; for OpenGL, the picture's height
+     */
+    float style[4];
+    float absent[4];   /* the colour of absent cells, then how much lighter its stripes are */
+    int32_t origin[4]; /* for OpenGL to fill in: the tile's corner in the window, then the first vertex */
 } scene_constants;
 
 typedef struct {
@@ -63,7 +70,7 @@ typedef struct {
     int width, height;
     bool light; /* its background is white */
     fsc_native vertices;
-    scene_layer layers[MOST_LAYERS]; /* all flat or all meshes, in tiles that do not overlap */
+    scene_layer layers[MOST_LAYERS]; /* in tiles that do not overlap */
     int layer_count;
     scene_data atlas;              /* count x count coverage bytes */
     const overlay_vertex *overlay; /* triangles */
@@ -83,10 +90,10 @@ static inline scene_constants scene_overlay_constants(const scene *s)
     return (scene_constants){.grid = {0, 0, (float)s->width, (float)s->height}};
 }
 
-static inline const float *scene_background(const scene *s)
+static inline const float *scene_background(bool is_light)
 {
     static const float dark[4] = {0.0627F, 0.0706F, 0.0941F, 1}, light[4] = {1, 1, 1, 1};
-    return s->light ? light : dark;
+    return is_light ? light : dark;
 }
 
 typedef struct renderer renderer;

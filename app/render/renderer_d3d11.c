@@ -194,6 +194,11 @@ static bool draw_quads(d3d11_renderer *d, d3d11_pass pass, const overlay_vertex 
     return true;
 }
 
+static texture_kind mesh_target(const d3d11_renderer *d)
+{
+    return d->samples > 1 ? SAMPLED : PICTURE;
+}
+
 static bool draw_flat(d3d11_renderer *d, const scene *s, const scene_layer *l, layer_objects *own)
 {
     if (!fit_texture(d, &own->cells, CELLS, l->columns, l->rows, NULL))
@@ -205,14 +210,9 @@ static bool draw_flat(d3d11_renderer *d, const scene *s, const scene_layer *l, l
 
     const float *r = l->constants.rectangle;
     const overlay_vertex quad[] = {{r[0], r[1]}, {r[2], r[1]}, {r[0], r[3]}, {r[2], r[3]}};
-    aim(d, own, &d->textures[PICTURE], l->tile, false);
+    aim(d, own, &d->textures[scene_has_mesh(s) ? mesh_target(d) : PICTURE], l->tile, false);
     ID3D11DeviceContext_PSSetShaderResources(d->p.context, CELLS, 1, &own->cells.readable);
     return draw_quads(d, PASS_FLAT, quad, COUNT(quad));
-}
-
-static texture_kind mesh_target(const d3d11_renderer *d)
-{
-    return d->samples > 1 ? SAMPLED : PICTURE;
 }
 
 static bool clear_for_meshes(d3d11_renderer *d, const scene *s)
@@ -221,7 +221,7 @@ static bool clear_for_meshes(d3d11_renderer *d, const scene *s)
         return false;
     if (mesh_target(d) == SAMPLED)
         ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[SAMPLED].target,
-                                                  scene_background(s));
+                                                  scene_background(s->light));
     ID3D11DeviceContext_ClearDepthStencilView(d->p.context, d->textures[DEPTH].depth, D3D11_CLEAR_DEPTH, 1,
                                               0);
     return true;
@@ -277,11 +277,13 @@ static bool d3d11_draw(renderer *r, const scene *s)
     const bool mesh = scene_has_mesh(s);
     if (!fit_target(d, PICTURE, s->width, s->height) || (mesh && !clear_for_meshes(d, s)))
         return false;
-    ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[PICTURE].target, scene_background(s));
+    ID3D11DeviceContext_ClearRenderTargetView(d->p.context, d->textures[PICTURE].target,
+                                              scene_background(s->light));
     for (int i = 0; i < s->layer_count; i++) {
         const scene_layer *l = &s->layers[i];
         if (l->shape != SHAPE_NONE &&
-            !(upload(d, l, &d->layers[i]) && (mesh ? draw_mesh : draw_flat)(d, s, l, &d->layers[i])))
+            !(upload(d, l, &d->layers[i]) &&
+              (l->shape == SHAPE_FLAT ? draw_flat : draw_mesh)(d, s, l, &d->layers[i])))
             return false;
     }
     if (mesh && mesh_target(d) == SAMPLED)

@@ -235,6 +235,7 @@ static void draw_layer(gl_renderer *gl, const scene *s, int layer)
     constants.origin[0] = l->tile.left;
     constants.origin[1] = s->height - l->tile.bottom;
     constants.origin[2] = l->first;
+    constants.style[2] = (float)s->height;
     glViewport(constants.origin[0], constants.origin[1], l->tile.right - l->tile.left,
                l->tile.bottom - l->tile.top);
     glBufferSubData(GL_UNIFORM_BUFFER, 0, sizeof constants, &constants);
@@ -286,7 +287,7 @@ static void clear_box(const scene *s, pixel_box box, GLbitfield what)
 /* Wipes what the last frame drew, except where a flat field is about to cover it. */
 static void clear(gl_renderer *gl, const scene *s, int target, bool mesh)
 {
-    const float *background = scene_background(s);
+    const float *background = scene_background(s->light);
     if (gl->light != s->light)
         gl->drawn_on[PICTURE] = gl->drawn_on[SAMPLED] = footprint_everything(s);
     gl->light = s->light;

@@ -8,7 +8,8 @@
 #include "sim/dataset.h"
 #include "sim/reload.h"
 
-#define MOST_PARTS (MOST_PANES + 2) /* the panes, and then the x and y of any arrows */
+#define MOST_PARTS                                                                                           \
+    (MOST_PANES + COMPANIONS) /* what --show names, and from MOST_PANES on, what goes with that */
 
 /* What keeps the user's equation from running, until it is mended. Each may be empty. */
 typedef struct {
@@ -17,9 +18,12 @@ typedef struct {
 
 /* Zeroed, it has not been loaded. */
 typedef struct {
-    int pane_count, part_count;
-    look looks[MOST_PANES]; /* while it is not the one shown */
-    dataset *datasets[MOST_PARTS];
+    int pane_count;
+    int part_of[MOST_PANES]; /* a complex array has two panes */
+    fsc_kind kinds[MOST_PANES];
+    bool takes_suggestion[COMPANIONS]; /* from the field's file */
+    look looks[MOST_PANES];            /* while it is not the one shown */
+    dataset *datasets[MOST_PARTS];     /* NULL where there is none */
     simulation *simulation;
     /* By name, so that they outlast a reload. The first is the simulation's own business. */
     char quantities[MOST_PARTS][EQUATION_NAME_SIZE];
@@ -32,9 +36,8 @@ fsc_status content_load(content *c, const run_settings *settings, const spec_lis
 fsc_status content_start(content *c, const device *d, failure *why);
 void content_close(content *c);
 
-source content_source(const content *c, int index);
-bool content_has_arrows(
-    const content *c); /* it was given some, and no reload has taken their quantities away */
+/* For a pane in that view. A companion whose quantity a reload has taken away is left out. */
+pane_input content_input(const content *c, int index, fsc_view_mode mode);
 
 /* For a simulation. */
 int content_quantity(const content *c, int index);

@@ -74,17 +74,16 @@ static bool goes_on_until(frame_loop *l, simulation *s)
 static fsc_status draw(frame_loop *l, bool with_source, bool reproducible)
 {
     const fault_board *b = l->faults;
-    source shown[MOST_PANES], arrows[2 * MOST_PANES];
+    pane_input shown[MOST_PANES];
     panel_content panels = {l->controls};
     char subtitle[160];
-    subject_fill_panes(b->subject, shown, arrows);
+    subject_fill_panes(b->subject, shown);
     subject_describe(b->subject, subtitle, sizeof subtitle);
     if (b->journal->lost && !l->frame_limit)
         panels.way_out = *l->restart->snapshot
                              ? "Press R to restart in a new process, from the last snapshot."
                              : "Press R to restart in a new process, from the beginning.";
-    return viewer_draw(b->viewer, &(frame_desc){.source = with_source ? shown : NULL,
-                                                .arrows = arrows,
+    return viewer_draw(b->viewer, &(frame_desc){.inputs = with_source ? shown : NULL,
                                                 .title = subject_title(b->subject),
                                                 .subtitle = subtitle,
                                                 .reproducible = reproducible,
@@ -156,7 +155,7 @@ static fsc_status skip_drawing(frame_loop *l, simulation *s)
     if (!s || b->journal->lost || (os_seconds() < l->next_measure && b->journal->frame != l->frame_limit))
         return FSC_OK;
     l->next_measure = os_seconds() + MEASURE_SECONDS;
-    const source shown = simulation_source(s);
+    const pane_input shown = subject_pane_input(b->subject, 0);
     TRY(viewer_measure(b->viewer, &shown));
     simulation_check_health(s, &pane_summarise(viewer_pane(b->viewer))->totals, &b->journal->reporter);
     return FSC_OK;
@@ -257,7 +256,8 @@ static bool has_new_frames(const frame_loop *l)
     for (int fault = 0; fault < RULE_COUNT; fault++)
         awaited = awaited || l->settings->inject_at[fault] > b->journal->frame;
     const bool changes = l->frame_limit || subject_steps_per_frame(b->subject) > 0 ||
-                         subject_is_playing(b->subject) || lab_any_on(b->lab) || *l->settings->outputs.video;
+                         subject_is_playing(b->subject) || subject_has_moving_tracers(b->subject) ||
+                         lab_any_on(b->lab) || *l->settings->outputs.video;
     return !b->journal->lost && (changes || awaited);
 }
 

@@ -36,10 +36,29 @@ const char *pane_list_read(reading *r, pane_list *out)
     return files == 0 || files == out->count ? NULL : "either files, or parts of the source, and not both";
 }
 
-fsc_status pane_list_files(const pane_list *l, int index, const char *const *sources, int source_count,
+const char *const companion_options[COMPANIONS] = {"arrows",  "arrows", "tracers",
+                                                   "tracers", "height", "mask"};
+
+const char *companion_list_read(reading *r, companion first, companion_list *out)
+{
+    const int count = first < HEIGHT ? 2 : 1;
+    const bool none = strcmp(r->text, "none") == 0;
+    pane_list list = {0};
+    if (!none && (pane_list_read(r, &list) || list.count != count))
+        return count == 2 ? "two names as for --show, such as ux,uy or u.npy,v.npy or "
+                            "'uv.npy[:,:,0],uv.npy[:,:,1]'; or none"
+                          : "one name as for --show, such as terrain or land.npy; or none";
+    for (int i = 0; i < count; i++) {
+        TEXT_SET(out->names[(int)first + i], "%s", list.names[i]);
+        out->is_file[(int)first + i] = list.of_files;
+        out->declined[(int)first + i] = none;
+    }
+    return NULL;
+}
+
+fsc_status pane_list_files(const char *name, bool is_file, const char *const *sources, int source_count,
                            spec_list *out, failure *why)
 {
-    const char *name = l->count ? l->names[index] : "";
-    return l->of_files ? spec_list_fill(out, &name, 1, "", why)
-                       : spec_list_fill(out, sources, source_count, name, why);
+    return is_file ? spec_list_fill(out, &name, 1, "", why)
+                   : spec_list_fill(out, sources, source_count, name, why);
 }

@@ -11,9 +11,21 @@ typedef struct {
     bool of_files; /* each name is a source of its own */
 } pane_list;
 
-const char *pane_list_read(reading *r, pane_list *out); /* what it expects, or NULL */
-/* The files of one pane, which is the only one if the list is empty. Close `out` even after a failure. */
-fsc_status pane_list_files(const pane_list *l, int index, const char *const *sources, int source_count,
+/* What --arrows, --tracers, --height and --mask name, likewise. An empty name was not given. */
+typedef struct {
+    char names[COMPANIONS][1024];
+    bool is_file[COMPANIONS];
+    bool declined[COMPANIONS]; /* with "none", whatever the field suggests */
+} companion_list;
+
+extern const char *const companion_options[COMPANIONS];
+
+/* These return what they expect, or NULL. The second reads a vector's y along with its x. */
+const char *pane_list_read(reading *r, pane_list *out);
+const char *companion_list_read(reading *r, companion first, companion_list *out);
+/* The files that a name stands for; an empty one is the sources as they are. Close `out` even after a
+ * failure. */
+fsc_status pane_list_files(const char *name, bool is_file, const char *const *sources, int source_count,
                            spec_list *out, failure *why);
 
 #endif

@@ -85,6 +85,7 @@ static void add_picture(const pane_summary *s, cJSON *picture)
     cJSON_AddItemToObject(picture, "under_pointer", exact_number(t->type, t->probe, t->probed));
     json_add_text(picture, "scale", scale_names[s->scale.kind]);
     cJSON_AddNumberToObject(picture, "not_finite", (double)t->not_finite);
+    cJSON_AddNumberToObject(picture, "blank", (double)t->absent);
 }
 
 static void add_panes(const run_facts *facts, cJSON *report)

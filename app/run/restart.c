@@ -77,7 +77,9 @@ fsc_status restart_save_settings(restart_files *f, const run_settings *first, co
         next.outputs.series[0] = '\0';
         wanted->starts.count = next.until.count = next.source_count = 0;
         wanted->raw = (raw_layout){0};
-        next.panes = next.arrows = (pane_list){0};
+        next.panes = (pane_list){0};
+        next.with = (companion_list){0};
+        next.read_as = DATA_REALS;
         next.play = false;
     }
     if (subject_dataset(s))

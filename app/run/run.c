@@ -74,12 +74,14 @@ static fsc_status list_data_files(run *r, failure *why)
                        : FSC_OK;
     const char *const *sources = s->source_count ? s->sources : &(const char *){s->simulation.source};
     r->files.series = r->data_files;
-    const int panes = MAX(s->panes.count, 1);
-    for (int i = 0; i < panes + s->arrows.count; i++) {
-        r->files.series_count++;
-        TRY(pane_list_files(i < panes ? &s->panes : &s->arrows, i < panes ? i : i - panes, sources,
-                            MAX(s->source_count, 1), &r->data_files[i], why));
-    }
+    r->files.series_count = MOST_PARTS;
+    for (int i = 0; i < MAX(s->panes.count, 1); i++)
+        TRY(pane_list_files(s->panes.names[i], s->panes.of_files, sources, MAX(s->source_count, 1),
+                            &r->data_files[i], why));
+    for (companion i = 0; i < COMPANIONS; i++)
+        if (*s->with.names[i])
+            TRY(pane_list_files(s->with.names[i], s->with.is_file[i], sources, MAX(s->source_count, 1),
+                                &r->data_files[MOST_PANES + i], why));
     return FSC_OK;
 }
 

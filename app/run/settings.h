@@ -36,8 +36,9 @@ typedef struct {
     char serve_host[256];
     bool headless, no_hud, has_position;
     int resolution[2], position[2], detail;
-    pane_list panes;  /* the first is also the simulation's `show` */
-    pane_list arrows; /* an x and a y, or none */
+    pane_list panes; /* the first is also the simulation's `show` */
+    companion_list with;
+    data_kind read_as; /* DATA_REALS if it was not said */
     bool plot, sliders;
 
     output_settings outputs;

@@ -81,7 +81,7 @@ fsc_status subject_load(const run_settings *settings, const spec_list *data_file
     if (s->now->simulation)
         print_loss(simulation_describe(s->now->simulation).loss, settings->simulation.init,
                    "a field's state");
-    for (int i = 0; i < s->now->pane_count && !s->now->simulation; i++) {
+    for (int i = 0; i < MOST_PANES && s->now->datasets[i]; i++) {
         const dataset_info info = dataset_describe(s->now->datasets[i]);
         const bool dumped = i == 0 && (*o->field || *o->shown || *o->vertices);
         print_loss(dumped ? info.loss : (float_loss){.pages = info.loss.pages}, info.name, "a dump");
@@ -141,7 +141,7 @@ const char *subject_name(const subject *s)
 
 const char *subject_title(const subject *s)
 {
-    if (s->now->simulation || s->now->pane_count == 1)
+    if (!s->now->datasets[1])
         return subject_name(s);
     const char *name = path_last_part(s->settings->simulation.source);
     return s->settings->panes.of_files || dataset_describe(subject_dataset(s)).is_series ? "fieldscope"
@@ -153,10 +153,13 @@ void subject_describe(const subject *s, char *text, size_t size)
     if (!s->now->simulation) {
         const dataset_info info = dataset_describe(subject_dataset(s));
         text_format(text, size, "%d x %d", info.width, info.height);
-        for (int i = 0; i < s->now->pane_count; i++)
-            if (content_source(s->now, i).width != info.width ||
-                content_source(s->now, i).height != info.height)
+        for (int i = 0; i < MOST_PANES && s->now->datasets[i]; i++) {
+            const dataset_info own = dataset_describe(s->now->datasets[i]);
+            if (own.width != info.width || own.height != info.height)
                 text_format(text, size, "of several sizes");
+        }
+        if (s->now->kinds[0] == FSC_KIND_POINTS)
+            text_format(text, size, "points");
         if (info.slices > 1)
             text_append(text, size, "  slice %d (0 to %d)", info.slice, info.slices - 1);
         if (info.is_series)
@@ -171,10 +174,10 @@ void subject_describe(const subject *s, char *text, size_t size)
                 info.steps_per_frame == 1 ? "" : "s");
 }
 
-static const char *title_of_pane(const subject *s, int index)
+static const char *title_of_part(const subject *s, int index)
 {
     const content *c = s->now;
-    if (c->pane_count == 1)
+    if (s->settings->panes.count < 2 || c->pane_count == 1)
         return "";
     if (c->simulation)
         return equation_quantity_name(&simulation_describe(c->simulation).equation->info,
@@ -185,15 +188,30 @@ static const char *title_of_pane(const subject *s, int index)
                           : s->settings->panes.names[index];
 }
 
-void subject_fill_panes(const subject *s, source sources[MOST_PANES], source arrows[2 * MOST_PANES])
+pane_input subject_pane_input(const subject *s, int index)
+{
+    pane_input in = content_input(s->now, index, pane_look(viewer_pane(s->viewer)).mode);
+    if (!s->now->simulation)
+        in.clock = (double)s->journal->frame;
+    return in;
+}
+
+void subject_fill_panes(const subject *s, pane_input inputs[MOST_PANES])
 {
     for (int i = 0; i < s->now->pane_count; i++) {
-        sources[i] = content_source(s->now, i);
-        for (int axis = 0; axis < 2; axis++)
-            arrows[2 * i + axis] =
-                content_has_arrows(s->now) ? content_source(s->now, s->now->pane_count + axis) : (source){0};
-        pane_set_title(viewer_panes(s->viewer)->panes[i], title_of_pane(s, i));
+        const fsc_kind kind = s->now->kinds[i];
+        const char *name = title_of_part(s, s->now->part_of[i]);
+        const char *aspect = kind == FSC_KIND_MAGNITUDE ? "magnitude" : kind == FSC_KIND_PHASE ? "phase" : "";
+        char title[PANE_TITLE_SIZE];
+        TEXT_SET(title, "%s%s%s", name, *name && *aspect ? ", " : "", aspect);
+        pane_set_title(viewer_panes(s->viewer)->panes[i], title);
+        inputs[i] = subject_pane_input(s, i);
     }
+}
+
+bool subject_has_moving_tracers(const subject *s)
+{
+    return !s->now->simulation && pane_tracers(viewer_pane(s->viewer))->drawn;
 }
 
 long long subject_steps_per_frame(const subject *s)

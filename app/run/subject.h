@@ -26,8 +26,10 @@ dataset *subject_dataset(const subject *s);
 const char *subject_name(const subject *s);
 const char *subject_title(const subject *s); /* the same, unless that is the title of one pane of several */
 void subject_describe(const subject *s, char *text, size_t size); /* a line for the overlay */
-/* Gives the sources and arrows of a frame_desc, and the viewer its panes' titles. */
-void subject_fill_panes(const subject *s, source sources[MOST_PANES], source arrows[2 * MOST_PANES]);
+/* Gives the inputs of a frame_desc, and the viewer its panes' titles. */
+void subject_fill_panes(const subject *s, pane_input inputs[MOST_PANES]);
+pane_input subject_pane_input(const subject *s, int index);
+bool subject_has_moving_tracers(const subject *s); /* in data that itself stands still */
 long long subject_steps_per_frame(const subject *s);
 bool subject_is_first(const subject *s);
 

@@ -1,10 +1,46 @@
 #include "suggestions.h"
 
+static const equation_hint companion_hints[COMPANIONS] = {HINT_ARROWS,  HINT_ARROWS, HINT_TRACERS,
+                                                          HINT_TRACERS, HINT_HEIGHT, HINT_MASK};
+
+int suggested_companion(const equation_info *info, companion which)
+{
+    const char *text = info->hints[companion_hints[which]];
+    char name[sizeof info->hints[0]];
+    if ((which == ARROW_Y || which == TRACER_Y) && *text)
+        text = strchr(text, ',') + 1;
+    TEXT_SET(name, "%.*s", (int)strcspn(text, ","), text);
+    return equation_find_quantity(info, name);
+}
+
+double suggested_tracer_step(const equation_info *info, const float *params)
+{
+    const int param = equation_find_param(info, info->hints[HINT_TRACER_STEP]);
+    double step = 0;
+    if (param >= 0)
+        return params[param];
+    return parse_number(info->hints[HINT_TRACER_STEP], &step) ? step : 0;
+}
+
+static fsc_status check_companions(const equation *e, failure *why)
+{
+    const equation_info *info = &e->info;
+    const char *step = info->hints[HINT_TRACER_STEP];
+    for (companion i = 0; i < COMPANIONS; i++)
+        if (*info->hints[companion_hints[i]] && suggested_companion(info, i) < 0)
+            return equation_refuse_hint(e, companion_hints[i],
+                                        "what can be shown: a channel, INPUT, LET or SHOW", why);
+    if (*step && equation_find_param(info, step) < 0 && !(suggested_tracer_step(info, NULL) > 0))
+        return equation_refuse_hint(e, HINT_TRACER_STEP, "a positive number, or a parameter's name", why);
+    return FSC_OK;
+}
+
 fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, failure *why)
 {
     static const equation_hint hints[] = {HINT_VIEW, HINT_COLORMAP, HINT_RANGE, HINT_RELIEF, HINT_SCALE};
     const equation_info *info = &e->info;
     *out = (look_choices){0};
+    TRY(check_companions(e, why));
     for (size_t i = 0; i < COUNT(hints); i++) {
         reading r = {info->hints[hints[i]]};
         if (*r.text)

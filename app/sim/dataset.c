@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "io/data.h"
+#include "sample/resident.h"
 
 #include <stdlib.h>
 
@@ -10,12 +11,13 @@ _Static_assert(DATA_MAX_SIDE <= FIELD_MAX_SIDE, "any array that loads can be sho
 struct dataset {
     const spec_list *files;
     raw_layout raw;
+    data_kind kind;
     int file;
     char name[128];
     data data;
     int slice;
     const device *device;
-    fsc_allocation copy; /* of the slice, on a device with memory of its own */
+    scratch copy; /* of the slice, on a device with memory of its own */
 };
 
 fsc_status check_slice(const data *d, long long slice, const char *name, failure *why)
@@ -36,7 +38,11 @@ fsc_status check_size(const data *d, const int size[2], const char *name, failur
 
 static fsc_status check_alike(const dataset *d, const data *next, const char *spec, failure *why)
 {
-    if (!d->data.values || (next->width == d->data.width && next->height == d->data.height))
+    if (d->data.values && next->is_complex != d->data.is_complex)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s holds %s numbers, and the series does not", spec,
+                    next->is_complex ? "complex" : "real");
+    if (!d->data.values || d->kind == DATA_POINTS ||
+        (next->width == d->data.width && next->height == d->data.height))
         return FSC_OK;
     return FAIL(why, FSC_ERROR_ARGUMENT, "%s is %dx%d, and the series is %dx%d", spec, next->width,
                 next->height, d->data.width, d->data.height);
@@ -46,7 +52,7 @@ static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
 {
     const char *spec = d->files->specs[file];
     data next;
-    TRY(data_load(spec, &d->raw, AS_EXACT, &next, why));
+    TRY(data_load_as(spec, &d->raw, d->kind, &next, why));
     fsc_status status = check_slice(&next, slice, spec, why);
     if (status == FSC_OK)
         status = check_alike(d, &next, spec, why);
@@ -76,10 +82,12 @@ static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw
     return check_size(&d->data, size, files->specs[0], why);
 }
 
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], dataset **out,
-                        failure *why)
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], data_kind kind,
+                        dataset **out, failure *why)
 {
     *out = calloc(1, sizeof **out);
+    if (*out)
+        (*out)->kind = kind;
     const fsc_status status =
         *out ? load(*out, files, raw, size, why) : FAIL(why, FSC_ERROR_MEMORY, "no memory is left");
     if (status != FSC_OK) {
@@ -96,26 +104,22 @@ fsc_status dataset_choose_slice(dataset *d, long long slice, failure *why)
     return FSC_OK;
 }
 
-static size_t slice_cells(const dataset *d)
-{
-    return (size_t)d->data.width * (size_t)d->data.height;
-}
-
 static size_t slice_bytes(const dataset *d)
 {
-    return slice_cells(d) * (size_t)element_types[d->data.type].bytes;
+    return data_slice_values(&d->data) * (size_t)element_types[d->data.type].bytes;
 }
 
 static const void *slice_values(const dataset *d)
 {
-    return data_element(&d->data, (size_t)d->slice * slice_cells(d));
+    return data_element(&d->data, (size_t)d->slice * data_slice_values(&d->data));
 }
 
-static fsc_status upload(const dataset *d)
+static fsc_status upload(dataset *d)
 {
-    if (!d->copy.id)
+    if (!d->device || !d->device->traits->own_memory)
         return FSC_OK;
-    TRY(device_copy(d->device, d->copy.pointer, slice_values(d), slice_bytes(d)));
+    TRY(scratch_fit(&d->copy, d->device, "slice", slice_bytes(d)));
+    TRY(device_copy(d->device, d->copy.memory.pointer, slice_values(d), slice_bytes(d)));
     return device_wait(d->device);
 }
 
@@ -134,10 +138,7 @@ fsc_status dataset_start(dataset *d, const device *on, failure *why)
     d->device = on;
     if (!on->traits->own_memory)
         return FSC_OK;
-    const size_t bytes = d->files->count > 1 ? slice_cells(d) * sizeof(double)
-                                             : slice_bytes(d); /* a later file's may be wider */
-    TRY(device_check_room(on, (double)bytes, d->name, (int[]){d->data.width, d->data.height}, why));
-    TRY(fsc_alloc(on->io, &d->copy, &(fsc_alloc_desc){.label = "slice", .bytes = bytes}));
+    TRY(device_check_room(on, (double)slice_bytes(d), d->name, (int[]){d->data.width, d->data.height}, why));
     return upload(d);
 }
 
@@ -145,8 +146,7 @@ void dataset_close(dataset *d)
 {
     if (!d)
         return;
-    if (d->copy.id)
-        fsc_free(d->device->io, d->copy);
+    scratch_free(&d->copy, d->device);
     free(d->data.values);
     free(d);
 }
@@ -163,46 +163,70 @@ dataset_info dataset_describe(const dataset *d)
                           is_series,
                           is_series ? (int)d->files->count : d->data.slices,
                           is_series ? d->file : d->slice,
-                          d->files->specs[d->file]};
+                          d->files->specs[d->file],
+                          d->data.components,
+                          d->data.is_complex,
+                          &d->data.stored};
 }
 
-source dataset_source(const dataset *d)
+source dataset_source(const dataset *d, int component)
 {
-    const long long bytes = element_types[d->data.type].bytes;
-    return (source){.width = d->data.width,
-                    .height = d->data.height,
-                    .on_device = d->copy.id != 0,
-                    .array = {d->copy.id ? d->copy.pointer : slice_values(d), d->data.width * bytes, bytes,
-                              d->data.type}};
+    const data *a = &d->data;
+    const long long bytes = element_types[a->type].bytes, across = a->planar ? bytes : bytes * a->components;
+    const char *first = d->copy.bytes ? d->copy.memory.pointer : slice_values(d);
+    first += component * (a->planar ? bytes * a->width * a->height : bytes);
+    return (source){.width = a->width,
+                    .height = a->height,
+                    .on_device = d->copy.bytes != 0,
+                    .array = {{first, a->width * across, across, a->type}}};
+}
+
+/* Its components stay where the file has them. */
+static array_shape slice_shape(const data *d)
+{
+    array_shape s = {0};
+    if (d->components > 1 && d->planar)
+        s.length[s.axes++] = (uint64_t)d->components;
+    if (d->kind != DATA_POINTS)
+        s.length[s.axes++] = (uint64_t)d->height;
+    s.length[s.axes++] = (uint64_t)d->width;
+    if (d->components > 1 && !d->planar)
+        s.length[s.axes++] = (uint64_t)d->components;
+    return s;
+}
+
+static void fetch(const data *d, size_t skipped, long long first_row, long long rows, float *to)
+{
+    const size_t row = (size_t)(d->planar || d->components == 1 ? d->width : d->components);
+    for (size_t i = 0; i < (size_t)rows * row; i++)
+        to[i] = (float)element_value(d->type, data_element(d, skipped + (size_t)first_row * row + i));
 }
 
 static fsc_status fetch_all(void *from, long long first_row, long long rows, float *to)
 {
-    const data *d = &((const dataset *)from)->data;
-    const size_t first = (size_t)first_row * (size_t)d->width;
-    for (size_t i = 0; i < (size_t)rows * (size_t)d->width; i++)
-        to[i] = (float)element_value(d->type, data_element(d, first + i));
+    fetch(&((const dataset *)from)->data, 0, first_row, rows, to);
     return FSC_OK;
 }
 
 static fsc_status fetch_shown(void *from, long long first_row, long long rows, float *to)
 {
     const dataset *d = from;
-    return fetch_all(from, (long long)d->slice * d->data.height + first_row, rows, to);
+    fetch(&d->data, (size_t)d->slice * data_slice_values(&d->data), first_row, rows, to);
+    return FSC_OK;
 }
 
 float_array dataset_all(const dataset *d)
 {
-    return (float_array){{3, {(uint64_t)d->data.slices, (uint64_t)d->data.height, (uint64_t)d->data.width}},
-                         d->data.type == FSC_F32 ? d->data.values : NULL,
-                         fetch_all,
-                         (void *)d};
+    const array_shape one = slice_shape(&d->data);
+    return (float_array){
+        {one.axes + 1, {(uint64_t)d->data.slices, one.length[0], one.length[1], one.length[2]}},
+        d->data.type == FSC_F32 ? d->data.values : NULL,
+        fetch_all,
+        (void *)d};
 }
 
 float_array dataset_shown(const dataset *d)
 {
-    return (float_array){{2, {(uint64_t)d->data.height, (uint64_t)d->data.width}},
-                         d->data.type == FSC_F32 ? slice_values(d) : NULL,
-                         fetch_shown,
+    return (float_array){slice_shape(&d->data), d->data.type == FSC_F32 ? slice_values(d) : NULL, fetch_shown,
                          (void *)d};
 }

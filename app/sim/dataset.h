@@ -17,11 +17,14 @@ typedef struct {
     bool is_series;
     int places, place; /* the files of a series, and otherwise the slices */
     const char *spec;  /* of the present file, in full */
+    int components;
+    bool is_complex;
+    const array_shape *stored;
 } dataset_info;
 
 /* `size` may be zero; if not, it must suit the file. It borrows the list, and touches no device. */
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], dataset **out,
-                        failure *why);
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], data_kind kind,
+                        dataset **out, failure *why);
 fsc_status dataset_choose_slice(dataset *d, long long slice,
                                 failure *why); /* before the start; accepts UNSET */
 /* The device must outlive the dataset. With an empty `why`, a failure has been reported as a diagnostic. */
@@ -29,7 +32,7 @@ fsc_status dataset_start(dataset *d, const device *on, failure *why);
 void dataset_close(dataset *d); /* accepts NULL */
 
 dataset_info dataset_describe(const dataset *d);
-source dataset_source(const dataset *d);
+source dataset_source(const dataset *d, int component);
 /* A file that cannot be read, or is of another size, changes nothing. */
 fsc_status dataset_move(dataset *d, int place, failure *why);
 float_array dataset_all(const dataset *d);

@@ -71,7 +71,7 @@ static source source_of_slice(const data *d, long long slice)
 {
     const long long row = d->width * (long long)sizeof(float);
     const void *first = data_element(d, (size_t)(slice * d->height * d->width));
-    return (source){.width = d->width, .height = d->height, .array = {first, row, sizeof(float), FSC_F32}};
+    return (source){.width = d->width, .height = d->height, .array = {{first, row, sizeof(float), FSC_F32}}};
 }
 
 /* Its data is NULL if there is nothing to write. */
@@ -111,7 +111,7 @@ fsc_status starts_load(simulation *s, const equation *e, uint64_t skipped, failu
             s->settings.size[0] = array.width;
             s->settings.size[1] = array.height;
         }
-        if (array.array.data)
+        if (array.array.first.data)
             TRY(check_plane_size(s, e, plane, *file ? file : "its array", &array, why));
     }
     return FSC_OK;
@@ -122,7 +122,7 @@ fsc_status starts_write(simulation *s, const equation_info *info, field *to, uin
     for (int i = 0; i < s->settings.starts.count; i++) {
         const source array = source_of_start(s, i);
         const int plane = stored_plane(info, s->settings.starts.items[i].name);
-        if (plane < 0 || !array.array.data)
+        if (plane < 0 || !array.array.first.data)
             continue;
         TRY(converter_write(&s->converter, &array, to, plane));
         *given |= 1ULL << plane;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#define SPACING 26            /* pixels between arrows, at the text's usual size */
 #define LONGEST 0.95          /* arrow, over the distance between two */
 #define ARROW_INK 0xFFFFFFFEU /* in any theme, since they lie on the colours */
 #define OUTLIER 10            /* times the size that 19 arrows in 20 are within */
@@ -60,7 +61,7 @@ static double choose_scale(const arrow_grid *a, double *sizes)
 static fsc_status choose_units(sampler *s, const source *from, fsc_units *out)
 {
     sample_totals totals = {0};
-    if (!from->field && from->array.type == FSC_F64)
+    if (!from->field && fsc_cell_type(&from->array) == FSC_F64)
         TRY(sampler_gather(s, from, NULL, &totals));
     const number size = fmaxl(fabsl(totals.low), fabsl(totals.high));
     *out = (fsc_units){0, size > 0 ? ldexp(1, -CLAMP(ilogbl(size), -1000, 1000)) : 1};
@@ -68,7 +69,7 @@ static fsc_status choose_units(sampler *s, const source *from, fsc_units *out)
 }
 
 fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const look *l, const stage *on,
-                         fsc_region visible, double spacing)
+                         fsc_region visible)
 {
     free(a->bins);
     *a = (arrow_grid){.given = parts[0].width > 0};
@@ -77,7 +78,7 @@ fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const
     sample_request request = {.region_only = true};
     fsc_region *r = &request.region;
     const double finest = fmin(pixels_a_cell(l, on, 0), pixels_a_cell(l, on, 1));
-    a->block = (int)fmin(ceil(spacing / finest), FIELD_MAX_SIDE);
+    a->block = (int)fmin(ceil(SPACING * on->text_scale / finest), FIELD_MAX_SIDE);
     cover(visible.x, visible.width, a->block, on->field[0], &r->x, &r->width, &request.columns);
     cover(visible.y, visible.height, a->block, on->field[1], &r->y, &r->height, &request.rows);
     const size_t count = (size_t)request.columns * (size_t)request.rows;
@@ -127,40 +128,29 @@ static void draw_cross(overlay *o, const double at[2], const float within[4])
                        (double[]){at[0] + arm, at[1] + side * arm}, within, 1.5F * o->scale, INK_NOT_FINITE);
 }
 
-/* In the picture's bottom right corner, or as near to it as the tile allows. */
-static void draw_legend(overlay *o, const float within[4], const char *text, double length)
-{
-    const float width = overlay_width(o, text) + (float)length + 3 * o->advance;
-    const float left = fmaxf(within[2] - width, 0), top = within[3] - 1.3F * o->line;
-    const float box[4] = {left, top, fminf(left + width, (float)o->width), within[3]};
-    overlay_box(o, box[0], box[1], box[2], box[3], FILL_PANEL);
-    if (length > 0)
-        draw_arrow(o, (double[]){left + o->advance + length / 2, top + 0.65 * o->line}, (double[]){length, 0},
-                   box, ARROW_INK);
-    overlay_text(o, FONT_BODY, left + (float)length + 2 * o->advance, top + 0.15F * o->line, box[2] + 1,
-                 INK_BRIGHT, text);
-}
-
 /* In pixels a unit. An arrow points where the flow goes in the picture, whose axes may be reversed or
  * stretched. */
 static double stretch_of(const look *l, const stage *on, int axis)
 {
-    if (l->extent[1][0] != l->extent[1][1])
-        return pixels_a_cell(l, on, axis) * on->field[axis] / (l->extent[axis][1] - l->extent[axis][0]);
-    return pixels_a_cell(l, on, axis) * (axis == 1 && !l->counts_cells ? -1 : 1);
+    return pixels_a_cell(l, on, axis) * look_cells_per_unit(l, on, axis);
 }
 
-void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4],
-                 bool with_legend)
+static double scale_of(const arrow_grid *a, const look *l)
 {
-    if (with_legend && a->given && a->rows == 0)
-        draw_legend(o, within, on->mode == FSC_VIEW_FLAT ? "too many arrows" : "arrows are in the flat view",
-                    0);
+    return l->arrow_scale > 0 ? l->arrow_scale : a->automatic_scale;
+}
+
+static double longest_of(const arrow_grid *a, const look *l, const stage *on)
+{
+    return LONGEST * a->block * fmin(pixels_a_cell(l, on, 0), pixels_a_cell(l, on, 1));
+}
+
+void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4])
+{
     if (a->rows == 0)
         return;
     const double stretch[2] = {stretch_of(l, on, 0), stretch_of(l, on, 1)};
-    const double scale = l->arrow_scale > 0 ? l->arrow_scale : a->automatic_scale;
-    const double longest = LONGEST * a->block * fmin(pixels_a_cell(l, on, 0), pixels_a_cell(l, on, 1));
+    const double scale = scale_of(a, l), longest = longest_of(a, l, on);
     const fsc_region r = a->region;
     for (int i = 0; i < a->columns * a->rows; i++) {
         double parts[2], middle[2];
@@ -169,16 +159,32 @@ void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on
                                 r.y + 0.5 + fsc_bin_centre(i / a->columns, r.height, a->rows)};
         const double heading = atan2(parts[1] / size * stretch[1], parts[0] / size * stretch[0]);
         camera_project(&l->camera, on, r, cell, middle);
-        if (isnan(size))
+        const bool absent = a->bins[i].missing < 0 || a->bins[a->columns * a->rows + i].missing < 0;
+        if (isnan(size) && !absent)
             draw_cross(o, middle, within);
         else if (length >= 1)
             draw_arrow(o, middle, (double[]){length * cos(heading), length * sin(heading)}, within,
                        size > 1.001 * scale ? CUT_SHORT_INK : ARROW_INK);
     }
-    const double sample = fmin(longest, 60 * o->scale);
-    char text[64] = "no arrows";
-    if (scale > 0)
-        TEXT_SET(text, "%.3g, y %s", scale * sample / longest, stretch[1] < 0 ? "up" : "down");
-    if (with_legend)
-        draw_legend(o, within, text, scale > 0 ? sample : 0);
+}
+
+float arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
+                         float top)
+{
+    char text[64];
+    if (!a->given)
+        return left;
+    TEXT_SET(text, "%s",
+             a->rows                     ? "no arrows"
+             : on->mode == FSC_VIEW_FLAT ? "too many arrows"
+                                         : "arrows are in the flat view");
+    if (a->rows && scale_of(a, l) > 0) {
+        const double longest = longest_of(a, l, on), length = fmin(longest, 60 * o->scale);
+        draw_arrow(o, (double[]){left + length / 2, top + o->line / 2}, (double[]){length, 0},
+                   (float[]){0, 0, (float)o->width, (float)o->height}, ARROW_INK);
+        left += (float)length + o->advance;
+        TEXT_SET(text, "%.3g, y %s", scale_of(a, l) * length / longest,
+                 stretch_of(l, on, 1) < 0 ? "up" : "down");
+    }
+    return overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text) + 2 * o->advance;
 }

@@ -17,9 +17,11 @@ typedef struct {
 
 /* `parts` are as large as the stage's field, or else zeroed. It overwrites the sampler's bins. */
 fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const look *l, const stage *on,
-                         fsc_region visible, double spacing);
-/* `within` is left, top, right and bottom. The legend may reach out of it, to the tile's edges. */
-void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4],
-                 bool with_legend);
+                         fsc_region visible);
+/* `within` is left, top, right and bottom. */
+void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4]);
+/* Returns where other text can follow. */
+float arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
+                         float top);
 
 #endif

@@ -16,7 +16,7 @@ void axes_add_margins(const overlay *o, float margins[4])
 
 number axes_value(const pane *p, int axis, double cell)
 {
-    const look l = pane_look(p);
+    const look l = pane_drawn_look(p);
     const number start = l.extent[axis][0], end = l.extent[axis][1];
     return start == end ? cell - 0.5 : start + (end - start) * cell / pane_stage(p)->field[axis];
 }
@@ -82,7 +82,7 @@ static void draw_edge(overlay *o, const pane *p, const edge *e)
 static void draw_flat(overlay *o, const pane *p)
 {
     const stage *s = pane_stage(p);
-    const camera c = pane_look(p).camera;
+    const camera c = pane_drawn_look(p).camera;
     const double corners[2][2] = {{s->margin[0], s->margin[1]},
                                   {s->picture[0] - s->margin[2], s->picture[1] - s->margin[3]}};
     double low[2], high[2];

@@ -136,6 +136,22 @@ static void flat_rectangle(const camera *c, const stage *s, fsc_region r, double
     out[3] = fmax(flat_pixel(c, s, 1, r.y + r.height), out[1] + 1);
 }
 
+static coverage fit_coverage(fsc_region r, double columns, double rows, size_t capacity)
+{
+    const double fit = fmin(sqrt((double)capacity / (columns * rows)), 1);
+    rows = CLAMP(floor(rows * fit), 1, (double)capacity);
+    columns = CLAMP(floor(fmin(columns, (double)capacity / rows)), 1, columns);
+    return (coverage){r, (int)columns, (int)rows};
+}
+
+coverage camera_cover_pixels(const camera *c, const stage *s, coverage bins, bool whole_tile, size_t capacity)
+{
+    double box[4] = {0, 0, s->picture[0], s->picture[1]};
+    if (!whole_tile)
+        flat_rectangle(c, s, bins.region, box);
+    return fit_coverage(bins.region, box[2] - box[0], box[3] - box[1], capacity);
+}
+
 coverage camera_cover(const camera *c, const stage *s, int detail, size_t capacity)
 {
     const fsc_region r = visible_region(c, s);
@@ -157,10 +173,7 @@ coverage camera_cover(const camera *c, const stage *s, int detail, size_t capaci
             columns = fmin(fmax(ceil((sparse ? columns * shrink : side * side / rows) - 1e-6), 2), columns);
         }
     }
-    const double fit = fmin(sqrt((double)capacity / (columns * rows)), 1);
-    rows = CLAMP(floor(rows * fit), 1, (double)capacity);
-    columns = CLAMP(floor(fmin(columns, (double)capacity / rows)), 1, columns);
-    return (coverage){r, (int)columns, (int)rows};
+    return fit_coverage(r, columns, rows, capacity);
 }
 
 void camera_constants(const camera *c, const stage *s, coverage drawn, scene_constants *out)

@@ -18,10 +18,11 @@ typedef struct {
 /* What the camera is applied to. */
 typedef struct {
     fsc_view_mode mode;
-    int field[2];   /* cells */
-    int picture[2]; /* pixels */
-    int margin[4];  /* left, top, right, bottom: pixels that the overlay takes */
-    double relief;  /* the height of the colour range, as a fraction of the field's longer side */
+    int field[2];      /* cells */
+    int picture[2];    /* pixels */
+    int margin[4];     /* left, top, right, bottom: pixels that the overlay takes */
+    double relief;     /* the height of the colour range, as a fraction of the field's longer side */
+    double text_scale; /* of the overlay, which arrows, streaks and dots grow with */
 } stage;
 
 static inline bool stage_is_flat(const stage *s)
@@ -38,6 +39,10 @@ typedef struct {
 /* A surface has at least detail x detail vertices where there are that many cells, and never over `capacity`.
  */
 coverage camera_cover(const camera *c, const stage *s, int detail, size_t capacity);
+/* The same region with a vertex for each pixel of its flat picture, or else of the tile, as far as they fit.
+ */
+coverage camera_cover_pixels(const camera *c, const stage *s, coverage bins, bool whole_tile,
+                             size_t capacity);
 size_t camera_most_vertices(int detail);
 
 void camera_constants(const camera *c, const stage *s, coverage drawn, scene_constants *out);

@@ -135,9 +135,9 @@ void chart_draw_curve(overlay *o, const chart *c, const curve_point *points, int
         const curve_point *p = &points[i];
         double edges[2];
         find_columns(c, points, count, i, edges);
-        if (p->has_gap)
+        if (p->has_gap || p->has_blank)
             fill_within(o, c, (double[]){edges[0], c->box[3] - 1.5F * tick_length(o), edges[1], c->box[3]},
-                        INK_NOT_FINITE);
+                        p->has_gap ? INK_NOT_FINITE : INK_DIM);
         if (!isnan(p->mean) && y_of(o, c, p->high) < c->box[1])
             fill_within(o, c, (double[]){edges[0], c->box[1], edges[1], c->box[1] + width}, INK_WARNING);
         if (!isnan(p->mean) && y_of(o, c, p->low) > c->box[3])

@@ -91,6 +91,8 @@ static lines notes_on(const pane_summary *summary, const look *l)
     lines notes = {0};
     if (summary->not_positive)
         ADD_LINE(notes, "%llu ≤ 0", summary->not_positive);
+    if (summary->totals.absent)
+        ADD_LINE(notes, "%llu blank", summary->totals.absent);
     if (summary->scale.kind == FSC_LOG)
         ADD_LINE(notes, "log scale");
     if (summary->scale.kind == FSC_SYMLOG)
@@ -184,5 +186,31 @@ void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summar
         char text[64];
         TEXT_SET(text, "%llu NaN/inf", summary->totals.not_finite);
         draw_whole(o, s.left, s.top + s.height + captions - o->line, INK_NOT_FINITE, text);
+    }
+}
+
+void colour_bar_draw_for_image(overlay *o, const float area[4], const pane_summary *summary, const look *l,
+                               bool has_alpha)
+{
+    const number span = summary->high - summary->low;
+    const lines label = wrap(o, l->label, (float)o->width - area[0] - padding(o) - 2);
+    char ends[128];
+    TEXT_SET(ends, "%s to %s", ticks_spell_within(summary->low, span).text,
+             ticks_spell_within(summary->high, span).text);
+    lines notes = wrap(o, ends, (float)o->width - area[0] - padding(o) - 2);
+    ADD_LINE(notes, has_alpha ? "RGBA" : "RGB");
+    if (summary->totals.absent)
+        ADD_LINE(notes, "%llu blank", summary->totals.absent);
+    if (summary->totals.not_finite)
+        ADD_LINE(notes, "%llu NaN/inf", summary->totals.not_finite);
+    const int count = MIN(label.count + notes.count, (int)((area[3] - area[1]) / o->line));
+    const float top = roundf((area[1] + area[3] - (float)count * o->line) / 2);
+    for (int i = 0; i < count; i++) {
+        const bool warns = summary->totals.not_finite && i == label.count + notes.count - 1;
+        draw_whole(o, area[0] + padding(o), top + (float)i * o->line,
+                   i < label.count ? INK_BRIGHT
+                   : warns         ? INK_NOT_FINITE
+                                   : INK_DIM,
+                   i < label.count ? label.text[i] : notes.text[i - label.count]);
     }
 }

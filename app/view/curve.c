@@ -23,7 +23,8 @@ fsc_status curve_read(curve *c, const sampler *s, const sample_request *gathered
             isfinite(bins[i].mean) ? units_undo(gathered->units, bins[i].mean) : NAN,
             units_undo(gathered->units, bins[i].high),
             first + 0.5 * ((double)fsc_bin_start(i, cells, count) + fsc_bin_start(i + 1, cells, count)),
-            bins[i].missing > 0};
+            bins[i].missing > 0,
+            bins[i].missing < 0};
     free(bins);
     return status;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     number low, mean, high; /* of the finite values; `mean` is NaN if there are none */
     double x;
-    bool has_gap; /* some are not finite */
+    bool has_gap, has_blank; /* some are not finite; some are absent, and the rest finite */
 } curve_point;
 
 /* Zeroed is empty. */

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #define MOST_PANES_IN_FULL_TEXT 4
-#define ARROW_SPACING 26 /* pixels, at the text's usual size */
 
 static fsc_status renderer_failed(const viewer *v)
 {
@@ -42,12 +41,10 @@ static fsc_status transfer(display *d, const pane_grid *sampled, vertex_source *
     return fsc_buffer_for_draw(d->device.io, d->buffer, &out->native);
 }
 
-static fsc_status write_vertices(viewer *v, const frame_desc *frame)
+static fsc_status write_vertices(viewer *v)
 {
     vertex_source *out = &v->vertices;
-    out->rows = 0;
-    TRY(pane_grid_sample(&v->grid, frame->source, frame->arrows, ARROW_SPACING * v->overlay.scale,
-                         v->pointer.inside ? v->pointer.pixel : NULL));
+    TRY(pane_grid_sample(&v->grid, v->pointer.inside ? v->pointer.pixel : NULL));
     out->rows = pane_summarise(v->grid.panes[0])->drawn.rows;
     v->first_pane_alone = v->hook != NULL;
     const fsc_status status =
@@ -70,7 +67,7 @@ static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *l
                                              .times = v->smoothed,
                                              .frame_period = v->frame_period});
     /* Without a source, there is no value to give. */
-    if (layout->bars && frame->source && layout->field_drawn && !layout->help && !layout->reproducible)
+    if (layout->bars && frame->inputs && layout->field_drawn && !layout->help && !layout->reproducible)
         pane_hud_draw_cursor(layout, &v->grid, v->pointer.pixel);
     if (frame->decorate)
         frame->decorate(frame->user, layout);
@@ -123,10 +120,13 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
                          .bars = v->hud,
                          .help = v->help && !frame->reproducible,
                          .reproducible = frame->reproducible};
-    layout_arrange(&layout, &v->grid, frame->source, dashboard_is_visible(v->dashboard));
+    v->vertices.rows = frame->inputs ? 0 : v->vertices.rows;
+    fsc_status written = frame->inputs ? pane_grid_prepare(&v->grid, frame->inputs) : FSC_OK;
+    layout_arrange(&layout, &v->grid, dashboard_is_visible(v->dashboard));
     if (!frame->vertices_only)
         memcpy(v->drawn_size, v->size, sizeof v->size);
-    const fsc_status written = frame->source ? write_vertices(v, frame) : FSC_OK;
+    if (frame->inputs && written == FSC_OK)
+        written = write_vertices(v);
     display_unmap(v->display); /* still mapped only if the frame failed before its vertices */
     /* On some drivers a kernel fault hangs the next draw, so that is left to callers who need one. */
     if (written == FSC_ERROR_LOST || frame->vertices_only)
@@ -139,14 +139,17 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
     return written;
 }
 
-fsc_status viewer_measure(viewer *v, const source *from)
+fsc_status viewer_measure(viewer *v, const pane_input *first)
 {
+    pane *p = v->grid.panes[0];
+    pane_input bare = *first;
+    memset(bare.with, 0, MASK * sizeof *bare.with);
     v->vertices.rows = 0;
     v->out_of_date = true;
-    pane_set_area(v->grid.panes[0], v->size, (int[4]){0});
-    pane_prepare(v->grid.panes[0], from);
-    TRY(pane_sample(v->grid.panes[0], from, (field_place){0}));
-    return pane_finish_sample(v->grid.panes[0], from);
+    TRY(pane_prepare(p, &bare));
+    pane_set_area(p, v->size, (int[4]){0}, v->scale);
+    TRY(pane_sample(p, (field_place){0}));
+    return pane_finish_sample(p, NULL);
 }
 
 void viewer_picture_size(const viewer *v, int size[2])
@@ -200,7 +203,7 @@ fsc_status viewer_read_vertices(viewer *v, fsc_vertex *out)
         TRY(transfer(d, &v->grid, &(vertex_source){0}));
     const size_t count = (size_t)pane_vertex_count(first);
     TRY(fsc_buffer_read(d->device.io, d->buffer, out, count * sizeof *out));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !pane_summarise(first)->packed; i++)
         out[i].value =
             (float)scale_undo(pane_summarise(first)->scale, pane_summarise(first)->units, out[i].value);
     return FSC_OK;

@@ -1,11 +1,5 @@
 #include "hud.h"
 
-static double block_side(const pane *p, int axis)
-{
-    const coverage *c = &pane_summarise(p)->drawn;
-    return axis ? (double)c->region.height / MAX(c->rows, 1) : (double)c->region.width / MAX(c->columns, 1);
-}
-
 /* Of the pane with the largest blocks. */
 static void draw_reduction(overlay *o, float left, float top, float right, const pane_grid *g)
 {
@@ -16,7 +10,7 @@ static void draw_reduction(overlay *o, float left, float top, float right, const
     double block[2] = {0, 0};
     bool differ = false;
     for (int i = 0; i < g->count; i++) {
-        const double own[2] = {block_side(g->panes[i], 0), block_side(g->panes[i], 1)};
+        const double *own = pane_summarise(g->panes[i])->block;
         differ = differ || (i > 0 && own[0] * own[1] != block[0] * block[1]);
         if (own[0] * own[1] > block[0] * block[1])
             memcpy(block, own, sizeof block);
@@ -97,6 +91,7 @@ static const help_line own_help[] = {{"Space", "pause"},
                                      {"P", "range by percentiles, or not"},
                                      {"L", "linear, log or symlog scale"},
                                      {"M", "blocks as auto, mean, max or min"},
+                                     {"W", "tracers on or off"},
                                      {"X", "profile of a row, a column, or off"},
                                      {"T, G", "sliders; plots"},
                                      {"Up Down", "choose a parameter"},

@@ -99,6 +99,13 @@ static void change_look(viewer *v, pane *p, int key)
         l.profile_at = -1;
         viewer_toast(v, "profile: %s", profile_names[l.profile]);
         break;
+    case 'w':
+        l.hides_tracers = !l.hides_tracers;
+        viewer_toast(v, "tracers: %s",
+                     !pane_input_has(pane_given(p), TRACER_X) ? "none were given"
+                     : l.hides_tracers                        ? "off"
+                                                              : "on");
+        break;
     case 'z':
     case KEY_HOME:
         l.camera = CAMERA_HOME;

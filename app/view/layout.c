@@ -33,7 +33,8 @@ int hud_profile_height(const overlay *o, int tile_height)
 }
 
 /* For what stands round a pane. */
-static void add_pane_margins(const overlay *o, const look *l, fsc_view_mode mode, float margins[4])
+static void add_pane_margins(const overlay *o, const pane_grid *g, const look *l, fsc_view_mode mode,
+                             float margins[4])
 {
     const float pad = hud_padding(o);
     margins[0] += pad;
@@ -44,7 +45,11 @@ static void add_pane_margins(const overlay *o, const look *l, fsc_view_mode mode
         margins[3] += chart_bottom_margin(o);
         return;
     }
+    bool captioned = false;
+    for (int i = 0; i < g->count; i++)
+        captioned = captioned || pane_has_caption(g->panes[i]);
     margins[2] += colour_bar_width(o);
+    margins[3] += captioned ? 1.3F * o->line : 0;
     if (look_has_axes(l))
         axes_add_margins(o, margins);
     if (l->profile != PROFILE_OFF)
@@ -79,7 +84,7 @@ static void arrange_tiles(const hud_layout *layout, pane_grid *g, const look *l,
                is_flat = first->mode == FSC_VIEW_FLAT && first->field[0] > 0;
     const double shape[2] = {is_flat ? first->field[0] : is_line ? 3 : 1.4, is_flat ? first->field[1] : 1};
     float wanted[4] = {0, is_line ? 0 : 1.3F * o->line, 0, hud_padding(o) / 2};
-    add_pane_margins(o, l, first->mode, wanted);
+    add_pane_margins(o, g, l, first->mode, wanted);
     const bool has_profile = l->profile != PROFILE_OFF && !is_line;
     const float taken[4] = {wanted[0], wanted[1], wanted[2], wanted[3] + (has_profile ? 8 * o->line : 0)};
     const int columns = choose_columns(g->count, area, taken, shape),
@@ -90,18 +95,22 @@ static void arrange_tiles(const hud_layout *layout, pane_grid *g, const look *l,
         margin[i] = MIN((int)wanted[i], i == 2 ? size[0] / 2 : size[i % 2] / 3);
     if (has_profile)
         margin[3] += hud_profile_height(o, size[1]);
-    pane_grid_arrange(g, area, columns, margin);
+    pane_grid_arrange(g, area, columns, margin, o->scale);
 }
 
-void layout_arrange(hud_layout *layout, pane_grid *g, const source *sources, bool with_dashboard)
+void layout_arrange(hud_layout *layout, pane_grid *g, bool with_dashboard)
 {
     const overlay *o = layout->overlay;
-    const look l = pane_look(g->panes[0]);
-    const stage first =
-        sources ? (stage){l.mode, {sources->width, sources->height}} : *pane_stage(g->panes[0]);
+    const stage first = *pane_stage(g->panes[0]);
+    look l = pane_drawn_look(g->panes[0]);
+    for (int i = 1; i < g->count; i++) { /* all tiles leave room for what any of them has */
+        const look other = pane_drawn_look(g->panes[i]);
+        l.counts_cells = l.counts_cells || look_has_axes(&other);
+        l.profile = MAX(l.profile, other.profile);
+    }
     const bool tiled = pane_grid_is_tiled(g);
     if (!layout->bars) {
-        pane_grid_arrange(g, (pixel_box){0, 0, o->width, o->height}, g->count, layout->margin);
+        pane_grid_arrange(g, (pixel_box){0, 0, o->width, o->height}, g->count, layout->margin, o->scale);
         return;
     }
     const int side = with_dashboard ? MIN((int)(DASHBOARD_CHARACTERS * o->advance), 2 * o->width / 5) : 0;
@@ -111,7 +120,7 @@ void layout_arrange(hud_layout *layout, pane_grid *g, const source *sources, boo
                                     o->height - MIN((int)wanted[3], o->height / 3)};
     layout->crowded = tiled || first.mode == FSC_VIEW_LINE;
     if (!tiled)
-        add_pane_margins(o, &l, first.mode, wanted);
+        add_pane_margins(o, g, &l, first.mode, wanted);
     int margin[4];
     for (int i = 0; i < 4; i++)
         layout->margin[i] = margin[i] = MIN((int)wanted[i], (i % 2 ? o->height : width) / 3);
@@ -122,5 +131,5 @@ void layout_arrange(hud_layout *layout, pane_grid *g, const source *sources, boo
     }
     if (l.profile != PROFILE_OFF && first.mode != FSC_VIEW_LINE)
         margin[3] += hud_profile_height(o, o->height);
-    pane_grid_arrange(g, (pixel_box){0, 0, width, o->height}, 1, margin);
+    pane_grid_arrange(g, (pixel_box){0, 0, width, o->height}, 1, margin, o->scale);
 }

@@ -23,7 +23,7 @@ float hud_second_line(const overlay *o); /* the top of the line under the title,
 float hud_bottom_height(const overlay *o);
 int hud_profile_height(const overlay *o, int tile_height);
 
-/* Places the panes too. `sources` is NULL if they show what they did. */
-void layout_arrange(hud_layout *layout, pane_grid *g, const source *sources, bool with_dashboard);
+/* Places the panes too, by what they were last prepared for. */
+void layout_arrange(hud_layout *layout, pane_grid *g, bool with_dashboard);
 
 #endif

@@ -93,13 +93,32 @@ const char *look_read_theme(reading *r, look_choices *out)
     return expected;
 }
 
-const char *look_read_arrow_scale(reading *r, look_choices *out)
+static const char *read_positive_or_auto(const reading *r, double *out)
 {
-    double *scale = &out->look.arrow_scale;
-    *scale = 0;
-    return strcmp(r->text, "auto") == 0 || (parse_number(r->text, scale) && *scale > 0)
+    *out = 0;
+    return strcmp(r->text, "auto") == 0 || (parse_number(r->text, out) && *out > 0)
                ? NULL
                : "a positive number, or auto";
+}
+
+const char *look_read_arrow_scale(reading *r, look_choices *out)
+{
+    return read_positive_or_auto(r, &out->look.arrow_scale);
+}
+
+const char *look_read_tracer_step(reading *r, look_choices *out)
+{
+    return read_positive_or_auto(r, &out->look.tracer_step);
+}
+
+const char *look_read_tracer_count(reading *r, look_choices *out)
+{
+    double count;
+    TEXT_SET(r->expected, "a whole number from 1 to %d, or auto", MOST_TRACERS);
+    if (read_positive_or_auto(r, &count) || !is_whole_within(count, 0, MOST_TRACERS))
+        return r->expected;
+    out->look.tracer_count = (int)count;
+    return NULL;
 }
 
 const char *look_read_profile(reading *r, look_choices *out)
@@ -147,12 +166,20 @@ look_reader look_find_reader(const char *name)
     static const struct {
         const char *name;
         look_reader read;
-    } readers[] = {{"view", look_read_mode},       {"colormap", look_read_colormap},
-                   {"range", look_read_range},     {"scale", look_read_scale},
-                   {"reduce", look_read_reduce},   {"relief", look_read_relief},
-                   {"camera", look_read_camera},   {"extent", look_read_extent},
-                   {"label", look_read_label},     {"theme", look_read_theme},
-                   {"profile", look_read_profile}, {"arrow-scale", look_read_arrow_scale}};
+    } readers[] = {{"view", look_read_mode},
+                   {"colormap", look_read_colormap},
+                   {"range", look_read_range},
+                   {"scale", look_read_scale},
+                   {"reduce", look_read_reduce},
+                   {"relief", look_read_relief},
+                   {"camera", look_read_camera},
+                   {"extent", look_read_extent},
+                   {"label", look_read_label},
+                   {"theme", look_read_theme},
+                   {"profile", look_read_profile},
+                   {"arrow-scale", look_read_arrow_scale},
+                   {"tracer-count", look_read_tracer_count},
+                   {"tracer-step", look_read_tracer_step}};
     for (size_t i = 0; i < COUNT(readers); i++)
         if (strcmp(readers[i].name, name) == 0)
             return readers[i].read;
@@ -162,6 +189,22 @@ look_reader look_find_reader(const char *name)
 bool look_has_axes(const look *l)
 {
     return l->counts_cells || l->extent[0][0] != l->extent[0][1];
+}
+
+double look_cells_per_unit(const look *l, const stage *on, int axis)
+{
+    if (l->extent[1][0] != l->extent[1][1])
+        return on->field[axis] / (l->extent[axis][1] - l->extent[axis][0]);
+    return axis == 1 && !l->counts_cells ? -1 : 1;
+}
+
+void look_suit_angles(look *l)
+{
+    look_forget_values(l);
+    l->colormap = colormap_find("twilight");
+    l->high = acos(-1);
+    l->low = -l->high;
+    TEXT_SET(l->label, "radians");
 }
 
 void look_forget_values(look *l)
@@ -182,6 +225,9 @@ void look_share(look *l, const look *from)
     l->light = from->light;
     l->profile = from->profile;
     l->arrow_scale = from->arrow_scale;
+    l->tracer_step = from->tracer_step;
+    l->tracer_count = from->tracer_count;
+    l->hides_tracers = from->hides_tracers;
 }
 
 look look_combine(const look_choices *asked, const look_choices *suggested)

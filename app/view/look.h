@@ -7,6 +7,7 @@
 #include "scale.h"
 
 #define DEFAULT_RELIEF 0.14
+#define MOST_TRACERS 16000000
 
 extern const char *const view_mode_names[5];
 extern const char *const reduce_names[4];
@@ -20,6 +21,7 @@ typedef struct {
     colour_scale scale;
     double relief;
     double arrow_scale;  /* the value of the longest arrow; 0 to go by those in sight */
+    double tracer_step;  /* cells that a flow of 1 covers in a step or frame; 0 if that is not known */
     double percents[2];  /* that an automatic range is between; equal for the extremes */
     double extent[2][2]; /* x and y, at the outer edges of the first and last cells; equal for no axes */
     camera camera;
@@ -27,7 +29,9 @@ typedef struct {
     int colormap;
     int reduce;
     profile_kind profile;
-    int profile_at;    /* its row or column; negative for the middle one */
+    int profile_at;   /* its row or column; negative for the middle one */
+    int tracer_count; /* 0 to suit the picture */
+    bool hides_tracers;
     bool counts_cells; /* the axes do, in place of an extent */
     bool shares_range; /* with the other panes that do, while it is automatic */
     bool light;
@@ -54,15 +58,21 @@ const char *look_read_extent(reading *r, look_choices *out);
 const char *look_read_label(reading *r, look_choices *out);
 const char *look_read_theme(reading *r, look_choices *out);
 const char *look_read_arrow_scale(reading *r, look_choices *out);
+const char *look_read_tracer_count(reading *r, look_choices *out);
+const char *look_read_tracer_step(reading *r, look_choices *out);
 const char *look_read_profile(reading *r, look_choices *out);
 
 /* The one of those that an option of that name has; NULL if there is none. */
 typedef const char *(*look_reader)(reading *r, look_choices *out);
 look_reader look_find_reader(const char *name);
 #define LOOK_SETTINGS                                                                                        \
-    "view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile, arrow-scale"
+    "view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile, arrow-scale, "     \
+    "tracer-count, tracer-step"
 
 bool look_has_axes(const look *l);
+/* How far, and which way, one unit of a vector's part goes. Without an extent for both axes, y is up. */
+double look_cells_per_unit(const look *l, const stage *on, int axis);
+void look_suit_angles(look *l); /* a cyclic map over one turn */
 /* Frees the colours, for another quantity. */
 void look_forget_values(look *l);
 /* Takes over what the panes of one picture have in common: all but colours, scale, label and a profile's

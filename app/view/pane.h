@@ -4,7 +4,9 @@
 #define FSC_PANE_H
 
 #include "arrows.h"
+#include "cloud.h"
 #include "curve.h"
+#include "tracers.h"
 
 #define PANE_TITLE_SIZE 128
 
@@ -15,22 +17,6 @@ typedef struct {
     int detail;      /* vertices along a side of the surface */
     size_t capacity; /* the most vertices that it may write */
 } pane_settings;
-
-/* What the last pane_sample found; zero before the first. */
-typedef struct {
-    coverage drawn;
-    sample_totals totals;
-    number low, high; /* the colour range */
-    fsc_units units;  /* of the vertices' values */
-    int reduce;
-    colour_scale scale;
-    unsigned long long not_positive; /* values, on a log scale */
-    bool by_percentiles;
-    bool shared;  /* the range is also that of other panes */
-    bool centred; /* on zero, for a diverging colour map */
-    bool upright; /* a single column, laid on its side for the line view */
-    int profile_at;
-} pane_summary;
 
 /* A place in the source, in cells. */
 typedef struct {
@@ -43,11 +29,13 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
 void pane_close(pane *p); /* accepts NULL */
 
 look pane_look(const pane *p);
+look pane_drawn_look(
+    const pane *p); /* as far as that suits what is shown, which may have its own view and axes */
 void pane_set_look(pane *p, const look *l);
 const char *pane_title(const pane *p);
 void pane_set_title(pane *p, const char *title);
 /* Its tile's size, and the pixels at its left, top, right and bottom that the pane leaves free. */
-void pane_set_area(pane *p, const int picture[2], const int margin[4]);
+void pane_set_area(pane *p, const int picture[2], const int margin[4], double text_scale);
 
 /* Movements are in pixels. Before the first sample, these do nothing. */
 void pane_drag(pane *p, const double moved[2], bool may_orbit);
@@ -59,25 +47,31 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out);
 void pane_project(const pane *p, const double cell[2], double pixel[2]);
 const stage *pane_stage(const pane *p); /* of the last sample */
 
-/* Takes on the look's view and the source's size. It comes before a sample, and before locating its probe. */
-void pane_prepare(pane *p, const source *from);
+/* Takes on the look's view and the input's size. It comes before a sample, and before locating its probe. The
+ * input's memory must hold still until the vertices have been written. */
+fsc_status pane_prepare(pane *p, const pane_input *in);
 /* Reduces what is visible, and finds the colour range. The value at `probe` goes into the totals. */
-fsc_status pane_sample(pane *p, const source *from, field_place probe);
+fsc_status pane_sample(pane *p, field_place probe);
 /* Once all are sampled, and before its finish: a range that is shared comes to span theirs. */
 void pane_share_range(pane *p, pane *const *all, int count);
-/* Takes the sample onto its range. The source may change after this. */
-fsc_status pane_finish_sample(pane *p, const source *from);
-/* After pane_prepare, and before the sample. `parts` are a vector's x and y, or zeroed; `spacing` is the
- * least pixels between arrows.
- */
-fsc_status pane_sample_arrows(pane *p, const source parts[2], double spacing);
+/* Takes the sample onto its range. `pixel` is the pointer's in the tile, or NULL. */
+fsc_status pane_finish_sample(pane *p, const double *pixel);
+
+/* Of the last sample. */
+const pane_input *pane_given(const pane *p); /* whose sources and name must not be followed */
 const arrow_grid *pane_arrows(const pane *p);
+const tracers *pane_tracers(const pane *p);
+const cloud *pane_cloud(const pane *p); /* NULL unless it shows points */
+const blend *pane_blend(const pane *p);
+bool pane_has_caption(const pane *p); /* a line under its picture */
+bool pane_is_raised(const pane *p);   /* by the blend's height */
+const char *pane_height_name(const pane *p);
 /* The last sample's line, or else its profile; it may be empty. */
 const curve *pane_curve(const pane *p);
 const pane_summary *pane_summarise(const pane *p);
 int pane_vertex_count(const pane *p);
 /* Writes vertices [first, first + count) of the last sample, in the device's stream. */
-fsc_status pane_write(const pane *p, void *vertices, int first, int count);
+fsc_status pane_write(pane *p, void *vertices, int first, int count);
 
 /* Fills in all of a layer but its tile and first vertex, for the first `rows` rows of vertices. It lasts
  * until the next call. False when out of memory. */

@@ -15,7 +15,7 @@ static chart chart_of(const pane *p, const float box[4])
 /* The chart's x is then the cells under its edges. */
 static void follow_camera(chart *c, const pane *p)
 {
-    const camera view = pane_look(p).camera;
+    const camera view = pane_drawn_look(p).camera;
     for (size_t side = 0; side < 2; side++) {
         double place[2];
         camera_flat_place(&view, pane_stage(p), (double[]){c->box[2 * side], 0}, place);
@@ -27,7 +27,7 @@ static void follow_camera(chart *c, const pane *p)
 static void draw_caption(overlay *o, const pane *p, const chart *c)
 {
     const pane_summary *s = pane_summarise(p);
-    const look l = pane_look(p);
+    const look l = pane_drawn_look(p);
     const float top = c->box[1] - 1.3F * o->line, right = (float)o->width, gap = 2 * o->advance;
     float x = c->box[0];
     if (*pane_title(p))
@@ -87,7 +87,7 @@ static void draw_cut(overlay *o, const pane *p, int axis)
 static void limit_to_sight(chart *c, const pane *p, int axis)
 {
     const stage *s = pane_stage(p);
-    const camera view = pane_look(p).camera;
+    const camera view = pane_drawn_look(p).camera;
     double first[2], last[2];
     camera_flat_place(&view, s, (double[]){s->margin[0], s->margin[1]}, first);
     camera_flat_place(&view, s, (double[]){s->picture[0] - s->margin[2], s->picture[1] - s->margin[3]}, last);
@@ -98,7 +98,7 @@ static void limit_to_sight(chart *c, const pane *p, int axis)
 void pane_draw_profile(const hud_layout *layout, const pane *p, const float area[4])
 {
     overlay *o = layout->overlay;
-    const int axis = pane_look(p).profile == PROFILE_COLUMN;
+    const int axis = pane_drawn_look(p).profile == PROFILE_COLUMN;
     const fsc_region r = pane_summarise(p)->drawn.region;
     chart c =
         chart_of(p, (float[]){area[0], area[1] + 1.5F * o->line, area[2], area[3] - chart_bottom_margin(o)});

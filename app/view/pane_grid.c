@@ -41,7 +41,7 @@ void pane_grid_share_look(const pane_grid *g, int from)
     }
 }
 
-void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int margin[4])
+void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int margin[4], double text_scale)
 {
     const int rows = (g->count + columns - 1) / columns;
     const int size[2] = {MAX((area.right - area.left) / columns, 1), MAX((area.bottom - area.top) / rows, 1)};
@@ -50,7 +50,7 @@ void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int marg
         const int left = MIN(area.left + i % columns * size[0], area.right - size[0]);
         const int top = MIN(area.top + i / columns * size[1], area.bottom - size[1]);
         g->tiles[i] = (pixel_box){left, top, left + size[0], top + size[1]};
-        pane_set_area(g->panes[i], size, margin);
+        pane_set_area(g->panes[i], size, margin, text_scale);
     }
 }
 
@@ -71,11 +71,9 @@ void pane_grid_localise(const pane_grid *g, int index, const double pixel[2], do
 
 /* Panes of other sizes cover the same ground, so they take the cell that holds the middle of the one pointed
  * at. */
-static fsc_status place_cursor(pane_grid *g, int pointed, const double pixel[2])
+static fsc_status place_cursor(pane_grid *g, int pointed, const double in_tile[2])
 {
-    double in_tile[2];
     field_place place;
-    pane_grid_localise(g, pointed, pixel, in_tile);
     TRY(pane_locate(g->panes[pointed], in_tile, &place));
     for (int i = 0; i < g->count && place.on_field; i++) {
         const stage *own = pane_stage(g->panes[i]);
@@ -83,7 +81,8 @@ static fsc_status place_cursor(pane_grid *g, int pointed, const double pixel[2])
         for (int axis = 0; axis < 2; axis++)
             g->cursor[i].cell[axis] = (floor(place.cell[axis]) + 0.5) * own->field[axis] /
                                       pane_stage(g->panes[pointed])->field[axis];
-        g->cursor[i].on_field = own->mode != FSC_VIEW_LINE || own->field[1] == 1;
+        g->cursor[i].on_field =
+            !pane_cloud(g->panes[i]) && (own->mode != FSC_VIEW_LINE || own->field[1] == 1);
         if (l.profile != PROFILE_OFF && own->mode != FSC_VIEW_LINE)
             l.profile_at = (int)g->cursor[i].cell[l.profile == PROFILE_ROW];
         pane_set_look(g->panes[i], &l);
@@ -91,23 +90,28 @@ static fsc_status place_cursor(pane_grid *g, int pointed, const double pixel[2])
     return FSC_OK;
 }
 
-fsc_status pane_grid_sample(pane_grid *g, const source *sources, const source *arrows, double arrow_spacing,
-                            const double *pixel)
+fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs)
 {
-    const int pointed = pixel ? pane_grid_find(g, pixel) : -1;
     for (int i = 0; i < g->count; i++) {
         g->cursor[i].on_field = false;
-        pane_prepare(g->panes[i], &sources[i]);
+        TRY(pane_prepare(g->panes[i], &inputs[i]));
     }
-    if (pointed >= 0)
-        TRY(place_cursor(g, pointed, pixel));
-    for (int i = 0; i < g->count; i++) {
-        TRY(pane_sample_arrows(g->panes[i], arrows ? &arrows[2 * (size_t)i] : (source[2]){0}, arrow_spacing));
-        TRY(pane_sample(g->panes[i], &sources[i], g->cursor[i]));
+    return FSC_OK;
+}
+
+fsc_status pane_grid_sample(pane_grid *g, const double *pixel)
+{
+    const int pointed = pixel ? pane_grid_find(g, pixel) : -1;
+    double in_tile[2];
+    if (pointed >= 0) {
+        pane_grid_localise(g, pointed, pixel, in_tile);
+        TRY(place_cursor(g, pointed, in_tile));
     }
+    for (int i = 0; i < g->count; i++)
+        TRY(pane_sample(g->panes[i], g->cursor[i]));
     for (int i = 0; i < g->count; i++) {
         pane_share_range(g->panes[i], g->panes, g->count);
-        TRY(pane_finish_sample(g->panes[i], &sources[i]));
+        TRY(pane_finish_sample(g->panes[i], i == pointed ? in_tile : NULL));
     }
     return FSC_OK;
 }

@@ -24,14 +24,14 @@ bool pane_grid_is_tiled(const pane_grid *g); /* and not one picture with no titl
 void pane_grid_share_look(const pane_grid *g, int from);
 
 /* In that many columns, row by row. Each tile leaves the same margins free. */
-void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int margin[4]);
+void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int margin[4], double text_scale);
 int pane_grid_find(const pane_grid *g, const double pixel[2]); /* -1 if no tile is there */
 void pane_grid_localise(const pane_grid *g, int index, const double pixel[2], double in_tile[2]);
 
-/* With a `pixel`, every pane is probed at the place that is under it. `arrows` has two parts for each pane,
- * as pane_sample_arrows takes them, or is NULL. */
-fsc_status pane_grid_sample(pane_grid *g, const source *sources, const source *arrows, double arrow_spacing,
-                            const double *pixel);
+/* With an input for each pane. The panes are then arranged, and then sampled. */
+fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs);
+/* With a `pixel`, every pane is probed at the place that is under it. */
+fsc_status pane_grid_sample(pane_grid *g, const double *pixel);
 int pane_grid_vertex_count(const pane_grid *g, int panes); /* of the first so many */
 fsc_status pane_grid_write(const pane_grid *g, fsc_vertex *vertices);
 

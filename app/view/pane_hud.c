@@ -4,6 +4,7 @@
 #include "colour_bar.h"
 #include "hud.h"
 #include "pane_curves.h"
+#include "ticks.h"
 
 /* The part of the tile that is within the margins, and that a flat picture covers. */
 static void find_picture(const overlay *o, const pane *p, float box[4])
@@ -25,7 +26,7 @@ static void find_picture(const overlay *o, const pane *p, float box[4])
  * figure. */
 static void hide_overflow(overlay *o, const pane *p)
 {
-    const camera c = pane_look(p).camera;
+    const camera c = pane_drawn_look(p).camera;
     const int *margin = pane_stage(p)->margin;
     const float width = (float)o->width, height = (float)o->height;
     const float top = (float)margin[1], bottom = height - (float)margin[3];
@@ -41,7 +42,7 @@ static void hide_overflow(overlay *o, const pane *p)
 static void draw_round_picture(const hud_layout *layout, const pane *p, const scene_layer *layer, bool tiled)
 {
     overlay *o = layout->overlay;
-    const look l = pane_look(p);
+    const look l = pane_drawn_look(p);
     const int *margin = pane_stage(p)->margin;
     const float pad = hud_padding(o), width = (float)o->width, bottom = (float)(o->height - margin[3]);
     float picture[4];
@@ -50,7 +51,10 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
         hide_overflow(o, p);
     const float beside[4] = {fminf(picture[2] + (tiled ? 0 : pad), width - (float)margin[2]),
                              (float)margin[1], width, bottom};
-    colour_bar_draw(o, beside, pane_summarise(p), &l, (const uint8_t(*)[4])layer->colormap.data);
+    if (pane_given(p)->kind == FSC_KIND_RGB)
+        colour_bar_draw_for_image(o, beside, pane_summarise(p), &l, pane_given(p)->count == 4);
+    else
+        colour_bar_draw(o, beside, pane_summarise(p), &l, (const uint8_t(*)[4])layer->colormap.data);
     if (tiled) {
         overlay_text(o, FONT_BODY, picture[0], picture[1] - 1.2F * o->line, width - pad, INK_BRIGHT,
                      pane_title(p));
@@ -67,39 +71,98 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
                                     width - (float)margin[2], foot});
 }
 
+static void add_heights(char *text, size_t size, const char *name, number low, number high)
+{
+    text_append(text, size, "height%s%s: %s to ", *name ? ", " : "", name,
+                ticks_spell_within(low, high - low).text);
+    text_append(text, size, "%s", ticks_spell_within(high, high - low).text);
+}
+
+/* What is in the picture besides its colours, or was given and is not. */
+static void describe_extras(const pane *p, const look *l, char *text, size_t size)
+{
+    const pane_input *in = pane_given(p);
+    const tracers *t = pane_tracers(p);
+    const cloud *c = pane_cloud(p);
+    const pane_summary *height = &pane_blend(p)->height.summary;
+    text[0] = '\0';
+    if (c)
+        text_append(text, size, "%d point%s  ", c->count, c->count == 1 ? "" : "s");
+    if (c && c->unplaced)
+        text_append(text, size, "%llu NaN/inf coordinates  ", c->unplaced);
+    if (c && !stage_is_flat(pane_stage(p)))
+        add_heights(text, size, "z", c->heights[0], c->heights[1]);
+    if (pane_is_raised(p))
+        add_heights(text, size, pane_height_name(p), height->low, height->high);
+    else if (pane_input_has(in, HEIGHT))
+        text_append(text, size, "a flat view has no height");
+    if (*text && !c && pane_input_has(in, TRACER_X) && !l->hides_tracers)
+        text_append(text, size, "; ");
+    if (t->drawn)
+        text_append(text, size, "tracers, y %s%s",
+                    look_cells_per_unit(l, pane_stage(p), 1) < 0 ? "up" : "down",
+                    t->timed ? "" : ", not to time");
+    else if (pane_input_has(in, TRACER_X) && !l->hides_tracers)
+        text_append(text, size, "tracers are in the flat view");
+}
+
+static void draw_caption(overlay *o, const pane *p, const look *l, const float picture[4])
+{
+    char text[256];
+    describe_extras(p, l, text, sizeof text);
+    const float top = picture[3] + (look_has_axes(l) ? 1.8F : 0.25F) * o->line;
+    const float left = arrows_draw_legend(o, pane_arrows(p), l, pane_stage(p), picture[0], top);
+    overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text);
+}
+
 void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
 {
     for (int i = 0; i < g->count; i++) {
-        const look l = pane_look(g->panes[i]);
+        const look l = pane_drawn_look(g->panes[i]);
         float picture[4];
         overlay_enter(layout->overlay, g->tiles[i]);
         find_picture(layout->overlay, g->panes[i], picture);
         if (s->layers[i].shape != SHAPE_NONE)
-            arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &l, pane_stage(g->panes[i]), picture,
-                        layout->bars);
+            arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &l, pane_stage(g->panes[i]), picture);
         if (pane_stage(g->panes[i])->mode == FSC_VIEW_LINE)
             pane_draw_line(layout, g->panes[i]);
         else if (layout->bars)
             draw_round_picture(layout, g->panes[i], &s->layers[i], pane_grid_is_tiled(g));
+        if (layout->bars && s->layers[i].shape != SHAPE_NONE)
+            draw_caption(layout->overlay, g->panes[i], &l, picture);
     }
     overlay_leave(layout->overlay);
 }
 
-static number_text probed_value(const pane *p)
+typedef struct {
+    char text[MOST_COMPONENTS * sizeof(number_text) + 8];
+} probe_text;
+
+static probe_text probed_value(const pane *p)
 {
-    return element_format(pane_summarise(p)->totals.type, pane_summarise(p)->totals.probe);
+    const sample_totals *t = &pane_summarise(p)->totals;
+    const bool is_image = pane_given(p)->kind == FSC_KIND_RGB;
+    probe_text out = {""};
+    if (t->probed_absent)
+        return (probe_text){"no value"};
+    for (int i = 0; i < (is_image ? pane_given(p)->count : 1); i++)
+        TEXT_ADD(out.text, "%s%s", i ? ", " : "",
+                 element_format(t->type, is_image ? pane_blend(p)->probes[i] : t->probe).text);
+    return out;
 }
 
 static void draw_pointer(overlay *o, const pane *p, const double cell[2], const double pixel[2])
 {
-    const look l = pane_look(p);
+    const look l = pane_drawn_look(p);
     const bool is_line = pane_stage(p)->mode == FSC_VIEW_LINE;
-    char text[160];
-    if (is_line)
+    char text[320];
+    if (pane_cloud(p))
+        TEXT_SET(text, "%s  at point %d", probed_value(p).text, pane_cloud(p)->pointed);
+    else if (is_line)
         TEXT_SET(text, "%s  at %d", probed_value(p).text, (int)cell[0]);
     else
         TEXT_SET(text, "%s  at row %d, column %d", probed_value(p).text, (int)cell[1], (int)cell[0]);
-    for (int axis = 0; axis < 2 - is_line; axis++)
+    for (int axis = 0; axis < 2 - is_line && !pane_cloud(p); axis++)
         if (l.extent[axis][0] != l.extent[axis][1])
             TEXT_ADD(text, "%s %.6Lg", axis ? ", y" : "; x", axes_value(p, axis, floor(cell[axis]) + 0.5));
     hud_draw_label(o, (float)pixel[0] + hud_padding(o), (float)pixel[1] + 1.5F * hud_padding(o), INK_BRIGHT,
@@ -145,6 +208,6 @@ void pane_hud_draw_cursor(const hud_layout *layout, const pane_grid *g, const do
             draw_echo(o, g->panes[i], g->cursor[i].cell);
     }
     overlay_leave(o);
-    if (pointed >= 0 && g->cursor[pointed].on_field)
+    if (pointed >= 0 && pane_summarise(g->panes[pointed])->totals.probed)
         draw_pointer(o, g->panes[pointed], g->cursor[pointed].cell, pixel);
 }

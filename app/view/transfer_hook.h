@@ -11,7 +11,7 @@ typedef struct {
     int rows; /* of the pane's; it starts as all of them */
 } vertex_source;
 
-typedef fsc_status (*transfer_hook)(void *user, const pane *sampled, vertex_source *out);
+typedef fsc_status (*transfer_hook)(void *user, pane *sampled, vertex_source *out);
 
 void viewer_set_transfer_hook(viewer *v, transfer_hook hook,
                               void *user); /* NULL for the viewer's own again */

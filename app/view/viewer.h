@@ -62,8 +62,7 @@ bool viewer_take_stroke(viewer *v, brush_stroke *out); /* what was painted since
 /* ---- Frames ---- */
 
 typedef struct {
-    const source *source; /* one for each pane; NULL to draw the last vertices again */
-    const source *arrows; /* an x and a y for each, zeroed where it has none; or NULL */
+    const pane_input *inputs; /* one for each pane; NULL to draw the last vertices again */
     const char *title, *subtitle;
     const char *warning;   /* that the picture is not what it seems; shown even with the HUD off */
     bool vertices_only;    /* nothing is drawn */
@@ -82,7 +81,7 @@ fsc_status viewer_map_ahead(viewer *v);
 fsc_status viewer_draw(viewer *v, const frame_desc *frame);
 /* In place of a frame: it brings only the first pane's summary up to date, and the picture is then out of
  * date. */
-fsc_status viewer_measure(viewer *v, const source *from);
+fsc_status viewer_measure(viewer *v, const pane_input *first);
 fsc_status viewer_present(viewer *v); /* and saves the screenshot, if one was asked for */
 /* Tells the pacer. A frame that is `counted` goes into the overlay's timings too. */
 stage_times viewer_end_frame(viewer *v, double started_at, double step_seconds, bool counted);

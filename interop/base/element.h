@@ -30,6 +30,10 @@ enum { FSC_EACH_TYPE(FSC_TYPE_CONSTANT) FSC_TYPES };
 
 #define FSC_TOP_BIT (1ULL << 63)
 
+/* The one NaN, in each width, that stands for a value known to be missing. Arithmetic never makes it. */
+#define FSC_ABSENT 0x7FC0D1E5U
+#define FSC_ABSENT_WIDE 0x7FF81A3CA0000000ULL
+
 /* A wide type has values that float32 has not. */
 FSC_SHARED int fsc_is_wide(int type)
 {
@@ -41,6 +45,28 @@ FSC_SHARED float fsc_float_of_bits(unsigned bits)
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+FSC_SHARED int fsc_is_absent(float value)
+{
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits == FSC_ABSENT;
+}
+
+FSC_SHARED double fsc_absent_wide(void)
+{
+    const unsigned long long bits = FSC_ABSENT_WIDE;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+FSC_SHARED int fsc_is_absent_wide(double value)
+{
+    unsigned long long bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits == FSC_ABSENT_WIDE;
 }
 
 FSC_SHARED float fsc_half_to_float(unsigned short half)

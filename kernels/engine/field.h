@@ -79,9 +79,11 @@ fsc_status rows_read(const device *d, const fsc_pass *layout, const float *first
 fsc_status field_measure(field *f, double *values, failure *why);
 fsc_status field_measure_one(field *f, int measure, double *value, failure *why);
 
-/* Row 0 of any quantity in the device's memory. That of a SHOW or a LET lasts until the next call. */
-fsc_status field_compute(field *f, int quantity, const float **plane);
-long long field_pitch(const field *f); /* floats from one row to the next */
+/* Row 0 of any quantity in the device's memory, until the state changes. A SHOW is written to `room`, which
+ * holds a plane; if that is NULL, it lasts only until the next call. */
+fsc_status field_compute(field *f, int quantity, float *room, const float **plane);
+bool field_needs_room(const field *f, int quantity); /* it is a SHOW */
+long long field_pitch(const field *f);               /* floats from one row to the next */
 
 /* The memory that holds the channels, or else the inputs. */
 fsc_allocation field_storage(const field *f, bool inputs);

@@ -72,15 +72,21 @@ fsc_status field_prepare(field *f, int block)
     return unless_crash(f, field_compute_lets(f, f->equation->info.plan.needs[block]));
 }
 
-fsc_status field_compute(field *f, int quantity, const float **plane)
+bool field_needs_room(const field *f, int quantity)
 {
-    const int shows = f->equation->info.show_count;
+    return quantity < f->equation->info.show_count;
+}
+
+fsc_status field_compute(field *f, int quantity, float *room, const float **plane)
+{
     TRY(field_prepare(f, quantity));
-    *plane = quantity < shows ? f->pass.out : field_row(f, quantity - shows, 0);
-    if (quantity >= shows)
+    if (!field_needs_room(f, quantity)) {
+        *plane = field_row(f, quantity - f->equation->info.show_count, 0);
         return FSC_OK;
-    fsc_pass pass = f->pass; /* between steps, the state's other copy is free */
+    }
+    fsc_pass pass = f->pass;
     pass.shown = quantity;
+    *plane = pass.out = room ? room : f->pass.out; /* between steps, the state's other copy is free */
     return unless_crash(f, f->engine->show(f, &pass));
 }
 

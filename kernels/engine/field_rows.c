@@ -70,7 +70,7 @@ fsc_status field_read_shown(field *f, long long first_row, long long rows, float
     const int plane = f->pass.shown - f->equation->info.show_count;
     const float *computed;
     if (first_row == 0)
-        TRY(field_compute(f, f->pass.shown, &computed));
+        TRY(field_compute(f, f->pass.shown, NULL, &computed));
     computed = plane < 0 ? f->pass.out : field_row(f, plane, 0);
     return rows_read(f->device, &f->pass, computed + first_row * f->pass.pitch, rows, to);
 }

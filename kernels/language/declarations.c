@@ -75,19 +75,21 @@ static fsc_status read_own_hint(scanner *s, const char *name, const char *value)
 
 static fsc_status read_default(scanner *s)
 {
-    argument words[2];
+    argument words[3] = {""};
     int count = 0;
-    TRY(read_arguments(s, words, 2, &count));
+    TRY(read_arguments(s, words, 3, &count));
     if (count == 2 && strchr(words[0], '.'))
         return read_own_hint(s, words[0], words[1]);
-    for (int i = 0; count == 2 && i < HINT_COUNT; i++)
-        if (strcmp(words[0], equation_hint_names[i]) == 0) {
-            TEXT_SET(s->info->hints[i], "%s", words[1]);
+    for (int i = 0; i < HINT_COUNT; i++)
+        if (strcmp(words[0], equation_hint_names[i]) == 0 &&
+            count == (i == HINT_ARROWS || i == HINT_TRACERS ? 3 : 2)) {
+            TEXT_SET(s->info->hints[i], "%s%s%s", words[1], count == 3 ? "," : "", words[2]);
             s->info->hint_lines[i] = s->word->use_line;
             return FSC_OK;
         }
     return REFUSE(s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range, "
-                     "scale, relief or boundary");
+                     "scale, relief, boundary, height, mask or tracer_step; or DEFAULT(tracers, x, y), and "
+                     "arrows likewise");
 }
 
 static fsc_status read_reach(scanner *s, outline *o)

@@ -32,6 +32,11 @@ typedef enum {
     HINT_RELIEF,
     HINT_BOUNDARY,
     HINT_SCALE,
+    HINT_ARROWS,
+    HINT_TRACERS,
+    HINT_TRACER_STEP,
+    HINT_HEIGHT,
+    HINT_MASK,
     HINT_COUNT
 } equation_hint;
 extern const char *const equation_hint_names[HINT_COUNT];
@@ -79,7 +84,7 @@ typedef struct {
     equation_plan plan;
     char shows[EQUATION_MAX_SHOWS][EQUATION_NAME_SIZE];
     equation_param params[FSC_MAX_PARAMS];
-    char hints[HINT_COUNT][48]; /* "" where there is none */
+    char hints[HINT_COUNT][96]; /* "" where there is none */
     int hint_lines[HINT_COUNT];
     equation_own_hint own_hints[EQUATION_MAX_OWN_HINTS];
     int own_hint_count;

@@ -14,7 +14,7 @@ static fsc_status upload(const converter *c, const source *from, field *to, int 
     fsc_status status = FSC_OK;
     for (int y = 0; y < from->height && status == FSC_OK; y += rows) {
         const fsc_target dense = {batch.pointer, from->width, from->width, MIN(rows, from->height - y)};
-        fsc_strided rest = from->array;
+        fsc_layout rest = from->array.first;
         rest.data = fsc_element_at(&rest, 0, y);
         convert_on_cpu(&rest, &dense);
         status = field_write(to, (long long)plane * from->height + y, dense.height, dense.first);
@@ -33,7 +33,8 @@ fsc_status converter_write(converter *c, const source *from, field *to, int plan
         TRY(device_load(d, "sampler", &c->module));
     if (!c->convert.function)
         TRY(device_find(d, c->module, "fsc_convert", convert_on_cpu, &c->convert));
-    TRY(device_launch(d, c->convert, shape_for_cells(from->width, from->height), &from->array, &target));
+    TRY(device_launch(d, c->convert, shape_for_cells(from->width, from->height), &from->array.first,
+                      &target));
     return device_wait(d);
 }
 

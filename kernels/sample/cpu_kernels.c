@@ -17,11 +17,18 @@ static void fetch_elements(const fsc_strided *a, fsc_units units, int x, int y, 
                            fsc_extremes *seen)
 {
     fsc_extremes so_far = *seen;
+    fsc_slot slot;
+    const int type = fsc_cell_type(a);
+    const bool derived = fsc_is_derived(a);
+    for (int i = 0; derived && i < count; i++) {
+        fsc_cell_at(a, x + i, y, &slot);
+        to[i] = type == FSC_F64 ? fsc_wide_element(FSC_F64, &slot, units, &so_far) : slot.narrow;
+    }
 #define FETCH(constant, name, kind, bytes)                                                                   \
-    for (int i = 0; a->type == (constant) && i < count; i++)                                                 \
+    for (int i = 0; !derived && type == (constant) && i < count; i++)                                        \
         to[i] = fsc_is_wide(constant)                                                                        \
-                    ? fsc_wide_element(constant, fsc_element_at(a, x + i, y), units, &so_far)                \
-                    : fsc_narrow_element(constant, fsc_element_at(a, x + i, y));
+                    ? fsc_wide_element(constant, fsc_element_at(&a->first, x + i, y), units, &so_far)        \
+                    : fsc_narrow_element(constant, fsc_element_at(&a->first, x + i, y));
     FSC_EACH_TYPE(FETCH)
     *seen = so_far;
 }
@@ -32,8 +39,9 @@ static const float *fetch(const source *from, fsc_units units, int x, int y, int
 {
     if (from->field)
         return field_shown_cells(from->field, x, y, count, scratch);
-    if (from->array.type == FSC_F32 && from->array.column_stride == sizeof(float))
-        return fsc_element_at(&from->array, x, y);
+    const fsc_layout *first = &from->array.first;
+    if (first->type == FSC_F32 && first->column_stride == sizeof(float) && !fsc_is_derived(&from->array))
+        return fsc_element_at(first, x, y);
     fetch_elements(&from->array, units, x, y, count, scratch, seen);
     return scratch;
 }
@@ -55,7 +63,7 @@ static unsigned long long first_bad(const field *f, int x, int y, int count)
     return first;
 }
 
-static void add_cells(fsc_tally *to, const float *values, int count)
+static void add_cells(fsc_tally *to, const float *values, int count, bool may_be_absent)
 {
     float low = to->low, high = to->high;
     double sum = to->sum;
@@ -74,6 +82,7 @@ static void add_cells(fsc_tally *to, const float *values, int count)
     for (int i = 0; i < count; i++) {
         to->sum += fsc_finite(values[i]) ? values[i] : 0;
         to->not_finite += !fsc_finite(values[i]);
+        to->absent += may_be_absent && fsc_is_absent(values[i]);
         to->plain_sum += values[i];
     }
 }
@@ -100,17 +109,18 @@ static fsc_totals gather_group(const source *from, const fsc_gather *g, int row,
             totals.bad = MAX(totals.bad, bad);
             for (int at = x; at < end && bin < count;) {
                 const int stop = MIN(starts[bin + 1], end);
-                add_cells(&tallies[bin], values + (at - x), stop - at);
+                add_cells(&tallies[bin], values + (at - x), stop - at, !from->field);
                 bin += stop == starts[bin + 1];
                 at = stop;
             }
         }
 
-    const fsc_units units = fsc_is_wide(from->array.type) ? PLAIN_UNITS : g->units;
+    const fsc_units units = fsc_is_wide(fsc_cell_type(&from->array)) ? PLAIN_UNITS : g->units;
     float low = INFINITY, high = -INFINITY;
     for (int i = 0; i < count; i++) {
         const fsc_tally t = tallies[i];
         totals.not_finite += g->counts ? t.not_finite : 0;
+        totals.absent += g->counts ? t.absent : 0;
         low = fsc_smaller(low, t.low);
         high = fsc_larger(high, t.high);
         if (g->bins)
@@ -133,6 +143,7 @@ static void merge(fsc_totals *into, fsc_totals part)
     into->wide_low = MAX(into->wide_low, part.wide_low);
     into->wide_high = MAX(into->wide_high, part.wide_high);
     into->not_finite += part.not_finite;
+    into->absent += part.absent;
     into->bad = MAX(into->bad, part.bad);
 }
 
@@ -152,9 +163,9 @@ static void gather(const source *from, const fsc_gather *g)
     }
     float scratch;
     *g->next_totals = (fsc_totals){0};
-    if (g->probe_x >= 0 && fsc_is_wide(from->array.type))
-        g->totals->wide_probe =
-            fsc_wide_key(from->array.type, fsc_element_at(&from->array, g->probe_x, g->probe_y));
+    if (g->probe_x >= 0 && fsc_is_wide(fsc_cell_type(&from->array)))
+        g->totals->wide_probe = fsc_wide_key(
+            fsc_cell_type(&from->array), fsc_cell_at(&from->array, g->probe_x, g->probe_y, &(fsc_slot){0}));
     else if (g->probe_x >= 0)
         g->totals->probe = *fetch(from, g->units, g->probe_x, g->probe_y, 1, &scratch, &(fsc_extremes){0});
 }

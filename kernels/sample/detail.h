@@ -59,7 +59,7 @@ FSC_INLINE int fsc_is_island(const fsc_mesh *m, int column, int row)
     float finite = 0, bins = 0;
     for (int j = row > 0 ? row - 1 : 0; j <= row + 1 && j < m->rows; j++)
         for (int i = column > 0 ? column - 1 : 0; i <= column + 1 && i < m->columns; i++) {
-            finite += 1 - m->bins[j * m->columns + i].missing;
+            finite += 1 - fsc_larger(m->bins[j * m->columns + i].missing, 0);
             bins++;
         }
     return finite < 0.25F * bins;
@@ -192,7 +192,8 @@ FSC_INLINE float fsc_tint_with(const fsc_mesh *m, int column, int row, fsc_crowd
 
 FSC_INLINE fsc_shown fsc_show_bin(const fsc_mesh *m, int column, int row)
 {
-    const float plain = fsc_plain_value(m, column, row), missing = m->bins[row * m->columns + column].missing;
+    const float plain = fsc_plain_value(m, column, row);
+    const float missing = fsc_larger(m->bins[row * m->columns + column].missing, 0);
     const fsc_reach reach = fsc_reach_of(m, column, row);
     fsc_shown shown = {plain, missing};
     if (!m->excess || !fsc_finite(plain) || !fsc_any_detail(m, reach))

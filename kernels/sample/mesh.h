@@ -10,9 +10,19 @@ typedef struct {
     float x, y; /* the centre of its cells, counted from the visible region's first cell */
     float value;
     /* 0 to 1 scales the colour, and up to 2 adds a highlight. Each 2 beyond that mixes in 1/255 of the colour
-     * for values that are not finite, and -1 is that colour alone. */
+     * for values that are not finite, and each 512 mixes in 1/15 of that for absent ones. */
     float light;
 } fsc_vertex;
+
+/* The light of a vertex that has no value, and is one of those two colours alone. */
+#define FSC_LIGHT_NOT_FINITE (-1.0F)
+#define FSC_LIGHT_ABSENT (-2.0F)
+
+/* Any absent share shows, so that a thin wall stays in sight. */
+FSC_INLINE float fsc_pack_light(float light, float tint, float absent)
+{
+    return light + 2 * floorf(255 * tint + 0.5F) + 512 * ceilf(15 * absent);
+}
 
 /* A value's place in the colour range is (value / 16 - offset) * scale. Dividing first keeps the widest range
  * finite, and its scale a normal number, which shaders need. */

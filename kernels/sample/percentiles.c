@@ -32,9 +32,9 @@ static fsc_status as_array(const sampler *s, const source *from, source *out)
     if (!from->field)
         return FSC_OK;
     const float *plane;
-    TRY(field_compute(from->field, from->quantity, &plane));
+    TRY(field_compute(from->field, from->quantity, NULL, &plane));
     out->array =
-        (fsc_strided){plane, field_pitch(from->field) * (long long)sizeof(float), sizeof(float), FSC_F32};
+        (fsc_strided){{plane, field_pitch(from->field) * (long long)sizeof(float), sizeof(float), FSC_F32}};
     out->on_device = s->device->traits->own_memory;
     return FSC_OK;
 }
@@ -71,7 +71,7 @@ fsc_status sampler_percentiles(sampler *s, const source *from, const double perc
                       &(fsc_alloc_desc){"counts", FSC_MEMORY_PINNED, COUNT_BYTES}));
     TRY(as_array(s, from, &array));
     const unsigned long long *counts = s->host_counts.pointer;
-    const int type = array.array.type, lowest_bit = fsc_is_wide(type) ? 0 : 32;
+    const int type = fsc_cell_type(&array.array), lowest_bit = fsc_is_wide(type) ? 0 : 32;
     fsc_counting c = {from->width, from->height, positive_only, 64 - FSC_DIGIT_BITS, FSC_DIGIT_BITS};
     TRY(count_digits(s, &array, c));
     *out = (percentiles){.not_positive = counts[(size_t)FSC_NOT_POSITIVE]};

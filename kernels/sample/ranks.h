@@ -22,14 +22,16 @@ typedef struct {
 /* Which count an element adds to; -1 for none. A narrow element's key is the top half of the 64 bits. */
 FSC_INLINE int fsc_count_for(const fsc_strided *array, const fsc_counting *c, int x, int y)
 {
-    const void *at = fsc_element_at(array, x, y);
-    unsigned long long key, zero = array->type == FSC_U32 || array->type == FSC_U64 ? 0 : FSC_TOP_BIT;
-    if (fsc_is_wide(array->type)) {
-        if (array->type == FSC_F64 && *(const double *)at * 0 != 0)
+    fsc_slot slot;
+    const void *at = fsc_cell_at(array, x, y, &slot);
+    const int type = fsc_cell_type(array);
+    unsigned long long key, zero = type == FSC_U32 || type == FSC_U64 ? 0 : FSC_TOP_BIT;
+    if (fsc_is_wide(type)) {
+        if (type == FSC_F64 && *(const double *)at * 0 != 0)
             return -1;
-        key = fsc_wide_key(array->type, at);
+        key = fsc_wide_key(type, at);
     } else {
-        const float value = fsc_narrow_element(array->type, at);
+        const float value = fsc_narrow_element(type, at);
         unsigned bits;
         if (!fsc_finite(value))
             return -1;

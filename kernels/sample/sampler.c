@@ -28,6 +28,7 @@ static fsc_status load(sampler *s)
         &(fsc_alloc_desc){.label = "tiles", .bytes = (s->capacity / FSC_TILE + 1) * sizeof(fsc_crowd)}));
     TRY(device_load(d, "sampler", &s->module));
     TRY(device_find(d, s->module, "fsc_gather_array", gather_array_on_cpu, &s->gather));
+    TRY(device_find(d, s->module, "fsc_gather_derived", gather_array_on_cpu, &s->gather_derived));
     TRY(device_find(d, s->module, "fsc_find_detail", find_detail_on_cpu, &s->find_detail));
     TRY(device_find(d, s->module, "fsc_write_vertices", write_vertices_on_cpu, &s->write));
     TRY(device_find(d, s->module, "fsc_count_digits", count_digits_on_cpu, &s->count));
@@ -80,7 +81,8 @@ static fsc_status gather_on_device(const sampler *s, const source *from, fsc_gat
     shape.grid[1] = CLAMP(wanted, 1, (unsigned)g.rows);
     if (from->field)
         return field_gather(from->field, from->quantity, shape, &g, gather_field_on_cpu);
-    return device_launch(s->device, s->gather, shape, &from->array, &g);
+    return device_launch(s->device, fsc_is_derived(&from->array) ? s->gather_derived : s->gather, shape,
+                         &from->array, &g);
 }
 
 static float from_order(unsigned key)
@@ -90,11 +92,16 @@ static float from_order(unsigned key)
 
 static sample_totals read_totals(const source *from, const fsc_totals *t)
 {
-    const int type = from->array.type;
+    const int type = fsc_cell_type(&from->array);
     const bool wide = fsc_is_wide(type);
     sample_totals out = {.any_finite = t->high != 0,
                          .type = type,
-                         .not_finite = t->not_finite,
+                         .not_finite = t->not_finite - t->absent,
+                         .absent = t->absent,
+                         .probed_absent =
+                             !from->field &&
+                             (wide ? type == FSC_F64 && t->wide_probe == (FSC_ABSENT_WIDE | FSC_TOP_BIT)
+                                   : fsc_is_absent(t->probe)),
                          .healthy = t->bad == 0,
                          .probe = wide ? element_of_key(type, t->wide_probe) : t->probe};
     if (out.any_finite) {

@@ -4,14 +4,20 @@
 #include "ranks.h"
 #include "vertex.h"
 
-template <int TYPE> struct array_source {
+template <int TYPE, bool DERIVED> struct array_source {
     const fsc_strided &array;
     const fsc_units units;
     fsc_extremes *seen;
 
+    __device__ const void *cell(int x, int y, fsc_slot *slot) const
+    {
+        return DERIVED ? fsc_cell_at(&array, x, y, slot) : fsc_element_at(&array.first, x, y);
+    }
+
     __device__ float value(int x, int y) const
     {
-        const void *at = fsc_element_at(&array, x, y);
+        fsc_slot slot;
+        const void *at = cell(x, y, &slot);
         return fsc_is_wide(TYPE) ? fsc_wide_element(TYPE, at, units, seen) : fsc_narrow_element(TYPE, at);
     }
 
@@ -19,13 +25,20 @@ template <int TYPE> struct array_source {
     {
         return true;
     }
+
+    __device__ bool absent(float value) const
+    {
+        return (TYPE == FSC_F32 || TYPE == FSC_F64) && fsc_is_absent(value);
+    }
 };
 
-template <int TYPE> FSC_INLINE void gather_elements(const fsc_strided &array, const fsc_gather &g)
+template <int TYPE, bool DERIVED>
+FSC_INLINE void gather_elements(const fsc_strided &array, const fsc_gather &g)
 {
     fsc_extremes seen = {0, 0};
-    fsc_gather_source(g, array_source<TYPE>{array, g.units, &seen},
-                      fsc_is_wide(TYPE) ? fsc_units{0, 1} : g.units);
+    fsc_slot slot;
+    const array_source<TYPE, DERIVED> source = {array, g.units, &seen};
+    fsc_gather_source(g, source, fsc_is_wide(TYPE) ? fsc_units{0, 1} : g.units);
     if (!fsc_is_wide(TYPE))
         return;
     for (int reach = 16; reach > 0; reach /= 2) {
@@ -37,15 +50,24 @@ template <int TYPE> FSC_INLINE void gather_elements(const fsc_strided &array, co
         fsc_raise(&g.totals->wide_low, seen.low);
     }
     if (threadIdx.x + blockIdx.x + blockIdx.y == 0 && g.probe_x >= 0)
-        g.totals->wide_probe = fsc_wide_key(TYPE, fsc_element_at(&array, g.probe_x, g.probe_y));
+        g.totals->wide_probe = fsc_wide_key(TYPE, source.cell(g.probe_x, g.probe_y, &slot));
+}
+
+/* A kernel of its own, so that plain arrays do not pay for its registers. */
+extern "C" __global__ void fsc_gather_derived(const fsc_strided array, const fsc_gather g)
+{
+    if (fsc_cell_type(&array) == FSC_F64)
+        gather_elements<FSC_F64, true>(array, g);
+    else
+        gather_elements<FSC_F32, true>(array, g);
 }
 
 extern "C" __global__ void fsc_gather_array(const fsc_strided array, const fsc_gather g)
 {
 #define GATHER(constant, name, kind, bytes)                                                                  \
     case constant:                                                                                           \
-        return gather_elements<constant>(array, g);
-    switch (array.type) {
+        return gather_elements<constant, false>(array, g);
+    switch (array.first.type) {
         FSC_EACH_TYPE(GATHER)
     }
 }
@@ -101,7 +123,7 @@ extern "C" __global__ void fsc_pick(const fsc_mesh mesh, const fsc_ray ray)
         fsc_raise(&ray.totals->pick, ~(unsigned long long)sample);
 }
 
-extern "C" __global__ void fsc_convert(const fsc_strided from, const fsc_target to)
+extern "C" __global__ void fsc_convert(const fsc_layout from, const fsc_target to)
 {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     for (int y = blockIdx.y * blockDim.y + threadIdx.y; x < to.width && y < to.height;

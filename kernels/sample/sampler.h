@@ -22,10 +22,10 @@ typedef struct {
     bool any_finite;
     int type; /* of the elements */
     number low, high;
-    unsigned long long not_finite; /* values */
-    bool healthy;                  /* a field's whole state is finite; if not, the first cell that is not: */
+    unsigned long long not_finite, absent; /* values; the first leaves out the second */
+    bool healthy; /* a field's whole state is finite; if not, the first cell that is not: */
     int bad_x, bad_y;
-    bool probed;
+    bool probed, probed_absent;
     number probe;
 } sample_totals;
 
@@ -35,7 +35,7 @@ typedef struct {
     fsc_allocation bins, host_bins, excess, crowds, totals, host_totals, counts, host_counts;
     int turn; /* which of two totals is zeroed for the next use */
     cu_module module;
-    kernel gather, find_detail, write, pick, count, warp;
+    kernel gather, gather_derived, find_detail, write, pick, count, warp;
 } sampler;
 
 /* With a capacity of 0 it gives only the totals of a field. */

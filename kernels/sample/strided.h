@@ -5,10 +5,21 @@
 #include "base/element.h"
 #include "language/runtime/fsc_abi.h"
 
+#include <math.h>
+
 typedef struct {
     const void *data;
     long long row_stride, column_stride; /* bytes */
     int type;
+} fsc_layout;
+
+/* What is made of an element and its counterpart in a second array. */
+enum { FSC_ALONE, FSC_MAGNITUDE, FSC_ANGLE, FSC_COSINE, FSC_SINE, FSC_PRODUCT, FSC_COLUMN_NUMBER };
+
+typedef struct {
+    fsc_layout first, second;
+    fsc_layout mask; /* if it has data, cells are absent where it is not 0 */
+    int combine;
 } fsc_strided;
 
 /* Of the finite elements that were read, as in fsc_totals. */
@@ -16,9 +27,91 @@ typedef struct {
     unsigned long long high, low;
 } fsc_extremes;
 
-FSC_INLINE const void *fsc_element_at(const fsc_strided *array, int x, int y)
+FSC_INLINE const void *fsc_element_at(const fsc_layout *array, int x, int y)
 {
     return (const char *)array->data + y * array->row_stride + x * array->column_stride;
+}
+
+FSC_INLINE double fsc_number_at(const fsc_layout *array, int x, int y)
+{
+    const void *at = fsc_element_at(array, x, y);
+    switch (array->type) {
+    case FSC_F64:
+        return *(const double *)at;
+    case FSC_I32:
+        return *(const int *)at;
+    case FSC_U32:
+        return *(const unsigned *)at;
+    case FSC_I64:
+        return (double)*(const long long *)at;
+    case FSC_U64:
+        return (double)*(const unsigned long long *)at;
+    default: {
+        const float value = fsc_narrow_element(array->type, at);
+        return fsc_is_absent(value) ? fsc_absent_wide() : value;
+    }
+    }
+}
+
+FSC_INLINE int fsc_is_derived(const fsc_strided *array)
+{
+    return array->combine != FSC_ALONE || array->mask.data;
+}
+
+/* The type of what fsc_cell_at points to. */
+FSC_INLINE int fsc_cell_type(const fsc_strided *array)
+{
+    if (!fsc_is_derived(array))
+        return array->first.type;
+    return fsc_is_wide(array->first.type) || fsc_is_wide(array->second.type) ||
+                   array->combine == FSC_COLUMN_NUMBER
+               ? FSC_F64
+               : FSC_F32;
+}
+
+FSC_INLINE double fsc_derive(const fsc_strided *array, int x, int y)
+{
+    if (array->mask.data && fsc_number_at(&array->mask, x, y) != 0)
+        return fsc_absent_wide();
+    if (array->combine == FSC_COLUMN_NUMBER)
+        return x;
+    const double a = fsc_number_at(&array->first, x, y);
+    if (array->combine == FSC_ALONE)
+        return a;
+    const double b = fsc_number_at(&array->second, x, y);
+    if (fsc_is_absent_wide(a) || fsc_is_absent_wide(b))
+        return fsc_absent_wide();
+    if (array->combine == FSC_PRODUCT)
+        return a * b;
+    if (a * 0 + b * 0 != 0)
+        return fabs(a) + fabs(b);
+    const int wide = fsc_cell_type(array) == FSC_F64;
+    if (array->combine == FSC_ANGLE)
+        return wide ? atan2(b, a) : atan2f((float)b, (float)a);
+    const double size = wide ? hypot(a, b) : sqrt(a * a + b * b);
+    if (array->combine == FSC_MAGNITUDE)
+        return size;
+    return size > 0 ? (array->combine == FSC_COSINE ? a : b) / size : 0;
+}
+
+typedef union {
+    float narrow;
+    double wide;
+} fsc_slot;
+
+/* The element itself, or what is derived from it, which goes in the slot. */
+FSC_INLINE const void *fsc_cell_at(const fsc_strided *array, int x, int y, fsc_slot *slot)
+{
+    if (!fsc_is_derived(array))
+        return fsc_element_at(&array->first, x, y);
+    const double value = fsc_derive(array, x, y);
+    if (fsc_cell_type(array) == FSC_F64)
+        slot->wide = value;
+    else if (fsc_is_absent_wide(value))
+        slot->narrow = fsc_float_of_bits(FSC_ABSENT);
+    else
+        slot->narrow = value * 0 == 0 ? fsc_saturate(value) : (float)value;
+    return slot;
 }
 
 /* A wide element takes its units before it becomes a float, or its detail would be gone. */
@@ -29,7 +122,7 @@ FSC_INLINE float fsc_wide_element(int type, const void *at, fsc_units units, fsc
     if (type == FSC_F64) {
         const double value = *(const double *)at;
         if (value * 0 != 0)
-            return (float)value;
+            return fsc_is_absent_wide(value) ? fsc_float_of_bits(FSC_ABSENT) : (float)value;
         shifted = value - units.origin;
     } else if (type == FSC_I32 || type == FSC_U32) {
         shifted = (type == FSC_I32 ? (double)*(const int *)at : (double)key) - units.origin;
@@ -51,15 +144,16 @@ typedef struct {
     int width, height;
 } fsc_target;
 
-FSC_INLINE void fsc_convert_cell(const fsc_strided *from, const fsc_target *to, int x, int y)
+FSC_INLINE void fsc_convert_cell(const fsc_layout *from, const fsc_target *to, int x, int y)
 {
     const void *at = fsc_element_at(from, x, y);
     const fsc_units plain = {0, 1};
     fsc_extremes unused = {0, 0};
-    to->first[y * to->pitch + x] = from->type == FSC_F64 ? (float)*(const double *)at
-                                   : fsc_is_wide(from->type)
-                                       ? fsc_wide_element(from->type, at, plain, &unused)
-                                       : fsc_narrow_element(from->type, at);
+    const float value = from->type == FSC_F64     ? (float)*(const double *)at
+                        : fsc_is_wide(from->type) ? fsc_wide_element(from->type, at, plain, &unused)
+                                                  : fsc_narrow_element(from->type, at);
+    /* A CPU would spread an absent value's own bits through a field, and the blow-up would pass for a gap. */
+    to->first[y * to->pitch + x] = fsc_is_absent(value) ? fsc_float_of_bits(0x7FC00000U) : value;
 }
 
 #endif

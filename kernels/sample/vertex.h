@@ -49,10 +49,13 @@ FSC_INLINE fsc_vertex fsc_make_vertex(const fsc_mesh *m, int index)
     const int rows[3] = {fsc_neighbour(row - 1, m->rows, 1), row, fsc_neighbour(row + 1, m->rows, 1)};
     const fsc_shown shown = fsc_show_bin(m, column, row);
     fsc_vertex vertex = {fsc_bin_centre(column, m->width, m->columns),
-                         fsc_bin_centre(row, m->height, m->rows), shown.value, -1};
-    if (shown.tint < 1) {
-        vertex.light = m->relief > 0 ? fsc_light(m, fsc_plain_value(m, column, row), columns, rows) : 1;
-        vertex.light += 2 * floorf(255 * shown.tint + 0.5F);
+                         fsc_bin_centre(row, m->height, m->rows), shown.value, FSC_LIGHT_NOT_FINITE};
+    const float absent = fsc_larger(-m->bins[index].missing, 0);
+    if (absent > 0 && !fsc_finite(shown.value)) {
+        vertex.light = FSC_LIGHT_ABSENT;
+    } else if (shown.tint < 1) {
+        const float light = m->relief > 0 ? fsc_light(m, fsc_plain_value(m, column, row), columns, rows) : 1;
+        vertex.light = fsc_pack_light(light, shown.tint, absent);
     } else if (fsc_finite(vertex.value)) {
         vertex.value = fsc_float_of_bits(0x7FC00000U);
     }

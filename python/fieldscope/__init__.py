@@ -7,6 +7,7 @@ with fieldscope.View(title="pressure") as view:
 A Field runs an equation from a field file, and lends its arrays to those libraries.
 """
 
+from fieldscope._arrays import MISSING
 from fieldscope._errors import BadArgumentError, Error
 from fieldscope._field import Field
 from fieldscope._loan import FieldArray
@@ -14,4 +15,4 @@ from fieldscope._panes import Pane
 from fieldscope._slider import Slider
 from fieldscope._view import View
 
-__all__ = ["BadArgumentError", "Error", "Field", "FieldArray", "Pane", "Slider", "View"]
+__all__ = ["MISSING", "BadArgumentError", "Error", "Field", "FieldArray", "Pane", "Slider", "View"]

@@ -14,10 +14,32 @@ from fieldscope._library import Array
 
 _TYPE_ORDER = ("f4", "f8", "f2", "i4", "u1", "bfloat16", "i1", "i2", "u2", "u4", "i8", "u8")  # of fsc_type
 _TYPES = {code: place for place, code in enumerate(_TYPE_ORDER)} | {"b1": _TYPE_ORDER.index("u1")}
+_COMPLEX_PARTS = {"c4": "f2", "c8": "f4", "c16": "f8"}
 _DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 4: "bfloat", 5: "c", 6: "b"}
 _DLPACK_CUDA_DEVICES = (2, 13)  # device and managed memory
 _NOT_A_PICTURE = "an array must have 1 or 2 dimensions and not be empty; this has shape {}"
 _LEGACY_STREAM = 1  # in DLPack, the CUDA array interface and the driver alike
+
+
+# A NaN that is drawn as missing data: FSC_MISSING_BITS of view.h.
+MISSING = float(np.array(0x7FC0D1E5, np.uint32).view(np.float32))
+
+# For each kind: its place in fsc_kind, the axes of one picture, its possible components, and its shapes.
+_KINDS = {
+    "rgb": (1, 3, (3, 4), "(H, W, 3 or 4) or (3 or 4, H, W)"),
+    "vector": (2, 3, (2,), "(H, W, 2) or (2, H, W)"),
+    "points": (3, 2, (2, 3, 4), "(N, 2 to 4) or (2 to 4, N)"),
+}
+MAGNITUDE, PHASE = 4, 5
+
+
+class Strided(NamedTuple):
+    """An array of any shape. Each axis is a length and a stride in bytes."""
+
+    address: int
+    axes: list[tuple[int, int]]
+    code: str
+    stream: int | None
 
 
 class Batch(NamedTuple):
@@ -27,6 +49,9 @@ class Batch(NamedTuple):
     length: int = 1
     stride: int = 0
     shape: tuple[int, ...] = ()
+    kind: int = 0
+    components: int = 1
+    component_stride: int = 0
 
 
 class DLTensor(c.Structure):
@@ -53,25 +78,51 @@ def tensor_in(capsule: object) -> DLTensor:
 
 def _layout(
     address: int, shape: Sequence[int], strides: Sequence[int] | None, code: str, stream: int | None
-) -> Batch:
+) -> Strided:
     """Strides are in bytes, or None for C order."""
-    if code not in _TYPES:
+    if code not in _TYPES and code not in _COMPLEX_PARTS:
         raise TypeError(
             f"a GPU array of type '{code}' cannot be used; convert it to float32 "
-            "(float64, float16, bfloat16, integers and bool also work)"
+            "(float64, float16, bfloat16, complex, integers and bool also work)"
         )
     if strides is None:
         size = 2 if code == "bfloat16" else int(code[1:])
         strides = [size * int(np.prod(shape[axis + 1 :])) for axis in range(len(shape))]
-    axes = list(zip(shape, strides))
-    while len(axes) > 2 and (single := next((axis for axis in axes if axis[0] == 1), None)):
+    return Strided(address, list(zip(shape, strides)), code, stream)
+
+
+def _take_components(array: Strided, kind: str) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+    """The axes of one component, and the axis of the components. The last one wins where either could be."""
+    _, dimensions, counts, shapes = _KINDS[kind]
+    axes = list(array.axes)
+    if array.code in _COMPLEX_PARTS:
+        raise TypeError(f"kind '{kind}' takes real numbers; complex ones are shown as magnitude and phase")
+    for place in (-1, -dimensions) if len(axes) in (dimensions, dimensions + 1) else ():
+        if axes[place][0] in counts:
+            components = axes.pop(place)
+            return [*axes[:-1], (1, 0), axes[-1]] if kind == "points" else axes, components
+    shape = tuple(length for length, _ in array.axes)
+    raise ValueError(f"kind '{kind}' takes {shapes}, or a batch of those; this has shape {shape}")
+
+
+def _as_batch(array: Strided, kind: str | None) -> Batch:
+    shape, axes, code = tuple(length for length, _ in array.axes), list(array.axes), array.code
+    if kind is None and code == "u1" and len(shape) in (3, 4) and shape[-1] in (3, 4) and shape[-2] > 4:
+        kind = "rgb"  # as every image library has it
+    place, components = 0, (1, 0)
+    if kind in _KINDS:
+        place, (axes, components) = _KINDS[kind][0], _take_components(array, kind)
+    elif code in _COMPLEX_PARTS:
+        place, components, code = MAGNITUDE, (2, int(code[1:]) // 2), _COMPLEX_PARTS[code]
+    while len(axes) > 2 and kind not in _KINDS and (single := next((a for a in axes if a[0] == 1), None)):
         axes.remove(single)
+    if len(axes) == 4 and min(axes[1][0], axes[3][0]) <= 4:
+        raise ValueError(f"{_NOT_A_PICTURE.format(shape)}. For a batch of images, use Pane(a, kind='rgb')")
     if len(axes) not in (1, 2, 3) or 0 in shape:
-        raise ValueError(_NOT_A_PICTURE.format(tuple(shape)))
+        raise ValueError(_NOT_A_PICTURE.format(shape))
     (length, stride), (height, down), (width, across) = [(1, 0), (1, 0), *axes][-3:]
-    return Batch(
-        Array(address, width, height, _TYPES[code], True, down, across, stream), length, stride, tuple(shape)
-    )
+    first = Array(array.address, width, height, _TYPES[code], True, down, across, array.stream)
+    return Batch(first, length, stride, shape, place, *components)
 
 
 def _library_of(source: Any, module: str, class_name: str) -> Any:
@@ -89,7 +140,7 @@ def _on_its_device(source: Any) -> Any:
     return source.device if _library_of(source, "cupy", "ndarray") else contextlib.nullcontext()
 
 
-def _from_dlpack(source: Any) -> tuple[Batch, object]:
+def _from_dlpack(source: Any) -> tuple[Strided, object]:
     # The producer orders its work before the stream that we name, and the library then waits for that stream.
     capsule = source.__dlpack__(stream=_LEGACY_STREAM)
     tensor = tensor_in(capsule)
@@ -102,9 +153,9 @@ def _from_dlpack(source: Any) -> tuple[Batch, object]:
     return _layout((tensor.data or 0) + tensor.byte_offset, shape, strides, code, _LEGACY_STREAM), capsule
 
 
-def _from_cuda_interface(interface: dict[str, Any]) -> Batch:
+def _from_cuda_interface(interface: dict[str, Any]) -> Strided:
     if interface.get("mask") is not None:
-        raise ValueError("a masked GPU array cannot be used; put NaN in the masked places")
+        raise ValueError("a masked GPU array cannot be used; give its mask as Pane(data, mask=mask)")
     order, code = interface["typestr"][0], interface["typestr"][1:]
     code = order + code if order == ">" else code
     return _layout(
@@ -126,19 +177,21 @@ def _to_numpy(source: Any) -> np.ndarray[Any, Any]:
     return values
 
 
-def _from_host(source: Any) -> tuple[Batch, object]:
+def _from_host(source: Any) -> tuple[Strided, object]:
     values = _to_numpy(source)
-    if values.dtype.kind not in "fiub":
+    if values.dtype.kind not in "fiubc":
         given = values.dtype if isinstance(source, (np.ndarray, list, tuple)) else type(source).__name__
-        raise TypeError(f"an array must hold real numbers, not {given}")
+        raise TypeError(f"an array must hold numbers, not {given}")
     if isinstance(values, np.ma.MaskedArray):
-        values = np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
-    code = values.dtype.str[1:] if values.dtype.str[1:] in _TYPES else "f8"  # for long doubles
+        values = np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), MISSING)
+    code = values.dtype.str[1:]
+    if code not in _TYPES and code not in _COMPLEX_PARTS:  # long doubles
+        code = "c16" if values.dtype.kind == "c" else "f8"
     values = np.require(values, np.dtype(code), "A")
     return _layout(values.ctypes.data, values.shape, values.strides, values.dtype.str[1:], None), values
 
 
-def _export(source: Any) -> tuple[Batch, object]:
+def _export(source: Any) -> tuple[Strided, object]:
     # DLPack first: PyTorch's CUDA array interface says nothing of streams.
     if hasattr(source, "__dlpack_device__") and source.__dlpack_device__()[0] in _DLPACK_CUDA_DEVICES:
         # Not every producer can export negative strides that way.
@@ -158,20 +211,31 @@ def cuda_ordinal(source: Any) -> int | None:
     return int(ordinal) if kind in _DLPACK_CUDA_DEVICES else None
 
 
-def describe_batch(source: Any) -> tuple[Batch, object]:
+def describe_batch(source: Any, kind: str | None = None) -> tuple[Batch, object]:
     """The array's layout, and an object that must be kept for as long as that is in use."""
+    if kind not in (None, "scalar", *_KINDS):
+        raise ValueError(f"kind must be one of scalar, {', '.join(_KINDS)}, not {kind!r}")
     if hasattr(source, "_fieldscope_layout"):  # a Field, or one of its arrays
+        if kind in _KINDS:
+            raise ValueError(f"a field's arrays are scalar, and not of kind '{kind}'")
         layout, owner = source._fieldscope_layout()
         return Batch(layout), owner
     if getattr(source, "requires_grad", False) and hasattr(source, "detach"):
         source = source.detach()
     with _on_its_device(source):
-        return _export(source)
+        if _library_of(
+            source, "torch", "Tensor"
+        ):  # which may only have noted that it is conjugated or negated
+            source = source.resolve_conj().resolve_neg()
+        array, owner = _export(source)
+    return _as_batch(array, kind), owner
 
 
 def describe(source: Any) -> tuple[Array, object]:
     """The same, where only one array will do."""
-    batch, owner = describe_batch(source)
+    batch, owner = describe_batch(source, "scalar")
+    if batch.components > 1:
+        raise TypeError("this array must hold real numbers, not complex ones")
     if batch.length > 1:
         raise ValueError(_NOT_A_PICTURE.format(batch.shape))
     return batch.first, owner

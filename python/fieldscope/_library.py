@@ -79,6 +79,13 @@ class Pane(c.Structure):
         ("label", c.c_char_p),
         ("arrow_x", c.POINTER(Array)),
         ("arrow_y", c.POINTER(Array)),
+        ("tracer_x", c.POINTER(Array)),
+        ("tracer_y", c.POINTER(Array)),
+        ("height", c.POINTER(Array)),
+        ("mask", c.POINTER(Array)),
+        ("kind", c.c_int),
+        ("components", c.c_int),
+        ("component_stride", c.c_int64),
     )
 
 

@@ -14,7 +14,7 @@ from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
 _NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark", "profile": "off"}
-_NOTHING["arrow_scale"] = "auto"
+_NOTHING |= {"arrow_scale": "auto", "tracer_count": "auto", "tracer_step": "auto"}
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:

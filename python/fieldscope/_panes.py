@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes as c
 import dataclasses
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,13 +16,22 @@ from fieldscope import _arrays, _library, _options
 MOST_PANES = 16
 _COPIED_BYTES = 256 << 10  # a copy of this much takes about 10 microseconds
 _MOST_COMPONENTS = 4  # a last axis this short is of colours or of a vector, and no row of a picture
+_FEWEST_POINTS = 100  # that an array with so few columns is taken to be more likely than a picture
 _SETTINGS = ("colormap", "range", "scale", "label")
+_COMPANIONS = {
+    "arrows": ("arrow_x", "arrow_y"),
+    "tracers": ("tracer_x", "tracer_y"),
+    "height": ("height",),
+    "mask": ("mask",),
+}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Pane:
     """An array with settings of its own, spelt as for View. Those that are None are the view's.
-    arrows is a vector field of its size for the flat view: (x, y), or one array of shape (H, W, 2)."""
+    kind is scalar, rgb, vector or points, with the components along the first or the last axis.
+    The rest are of the array's size. arrows and tracers are vector fields for the flat view: (x, y), or one array
+    of shape (H, W, 2). height raises the surface that the array colours. Cells are blank where mask is not 0."""
 
     array: object
     colormap: str | None = None
@@ -29,6 +39,10 @@ class Pane:
     scale: str | None = None
     label: str | None = None
     arrows: Any = None
+    tracers: Any = None
+    height: Any = None
+    mask: Any = None
+    kind: str | None = None
 
 
 def _is_list_of_panes(shown: object) -> bool:
@@ -59,19 +73,31 @@ def keep(shown: object, room: int = _COPIED_BYTES) -> tuple[object, bool]:
         return (shown.copy(), True) if shown.nbytes <= room else (shown, False)
     if isinstance(shown, Pane):
         array, copied = keep(shown.array, room)
-        return dataclasses.replace(shown, array=array), copied and shown.arrows is None
+        return dataclasses.replace(shown, array=array), copied and all(
+            getattr(shown, name) is None for name in _COMPANIONS
+        )
     if not (named := _named(shown)):
         return shown, False
     kept = {title: keep(item, room // len(named)) for title, item in named}
     return {title: item for title, (item, _) in kept.items()}, all(copied for _, copied in kept.values())
 
 
-def _split(batch: _arrays.Batch) -> list[_library.Array]:
+def _split(batch: _arrays.Batch, kind: str | None) -> list[_library.Array]:
     count, shape = batch.length, batch.shape
-    if count > 1 and batch.first.width <= _MOST_COMPONENTS:
+    if kind is None and not batch.kind and count > 1 and batch.first.width <= _MOST_COMPONENTS:
         raise ValueError(
-            f"an array of shape {shape} may be colours, vectors or a batch. Show one part, as a[..., 0], "
-            "give each a pane, as {'x': a[..., 0], 'y': a[..., 1]}, or draw arrows, as Pane(speed, arrows=a)"
+            f"an array of shape {shape} may be colours, vectors or a batch. Say which, as Pane(a, kind='rgb'), "
+            "'vector' or 'scalar', or show one part, as a[..., 0]"
+        )
+    if (
+        kind is None
+        and not batch.kind
+        and 2 <= batch.first.width <= _MOST_COMPONENTS < _FEWEST_POINTS <= batch.first.height
+    ):
+        warnings.warn(
+            f"an array of shape {shape} is shown as a narrow picture. Say Pane(a, kind='points') if its rows are "
+            "points, and otherwise kind='scalar'",
+            stacklevel=1,
         )
     if count > MOST_PANES:
         raise ValueError(
@@ -90,7 +116,7 @@ def _components(arrows: Any) -> tuple[object, object]:
     shape = tuple(getattr(arrows, "shape", ()))
     if len(shape) != 3 or (shape[0] == 2) == (shape[2] == 2):
         raise ValueError(
-            "arrows must be (x, y), or one array that is either (H, W, 2) or (2, H, W), "
+            "it must be (x, y), or one array that is either (H, W, 2) or (2, H, W), "
             f"not {shape or type(arrows).__name__}"
         )
     return (arrows[0], arrows[1]) if shape[0] == 2 else (arrows[..., 0], arrows[..., 1])
@@ -131,19 +157,42 @@ class Layout:
             if getattr(pane, name) is not None
         }
         with _blaming(f"pane '{title}'" if title else ""):
-            batch, owner = _arrays.describe_batch(pane.array)
-            arrays = _split(batch)
-            components = () if pane.arrows is None else _components(pane.arrows)
-            with _blaming("arrows"):
-                parts = [_arrays.describe(part) for part in components]
-        self._owners += [owner, parts]
-        self.streams |= {batch.first.stream, *(part.stream for part, _ in parts)}
-        arrows = {name: c.pointer(part) for name, (part, _) in zip(("arrow_x", "arrow_y"), parts)}
+            batch, owner = _arrays.describe_batch(pane.array, pane.kind)
+            arrays = _split(batch, pane.kind)
+            shared = self._describe_companions(pane)
+        self._owners.append(owner)
+        self.streams.add(batch.first.stream)
+        shared |= {"components": batch.components, "component_stride": batch.component_stride}
+        # The settings of a complex array are its magnitude's.
+        aspects = [("", batch.kind, settings)]
+        if batch.kind == _arrays.MAGNITUDE:
+            aspects = [("magnitude", _arrays.MAGNITUDE, settings), ("phase", _arrays.PHASE, {})]
         titles = [title] if len(arrays) == 1 else [f"{title}[{place}]" for place in range(len(arrays))]
         return [
-            _library.Pane(c.pointer(array), _options.spelt("title", own), **settings, **arrows)
+            _library.Pane(
+                c.pointer(array),
+                _options.spelt("title", ", ".join(filter(None, [own, aspect]))),
+                kind=kind,
+                **said,
+                **shared,
+            )
             for array, own in zip(arrays, titles)
+            for aspect, kind, said in aspects
         ]
+
+    def _describe_companions(self, pane: Pane) -> dict[str, Any]:
+        members: dict[str, Any] = {}
+        for name, parts in _COMPANIONS.items():
+            if (given := getattr(pane, name)) is None:
+                continue
+            with _blaming(name):
+                described = [
+                    _arrays.describe(part) for part in (_components(given) if len(parts) == 2 else [given])
+                ]
+            self._owners.append(described)
+            self.streams |= {array.stream for array, _ in described}
+            members |= {part: c.pointer(array) for part, (array, _) in zip(parts, described)}
+        return members
 
     def arguments(self, where: bytes) -> tuple[Any, ...]:
         """What follows the view, in each of the library's calls for panes."""

@@ -31,8 +31,15 @@ _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
 _SETTINGS = {"title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme"}
-_SETTINGS |= {"profile", "arrow_scale"}
+_SETTINGS |= {"profile", "arrow_scale", "tracer_count", "tracer_step"}
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
+
+
+class _Default(str):
+    """Equal to its text, but told apart from that text when a caller passes it."""
+
+
+_UNCHOSEN = _Default("surface")
 
 
 class _Skipped(NamedTuple):
@@ -75,7 +82,8 @@ class View:
     is linear, log or symlog; extent is (x0, x1) or (x0, x1, y0, y1), from the first column and row to the
     last; label is the colour bar's; theme is dark or light; profile is "row", "column" or, say, "row:20", for
     a curve under the picture.
-    arrow_scale is the value of the longest arrow of a Pane.
+    Without a view it is a surface, until a vector field turns it flat. arrow_scale is the value of a Pane's
+    longest arrow. tracer_step is the cells that a flow of 1 carries its tracer_count tracers in one show.
     record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
@@ -91,7 +99,7 @@ class View:
         *,
         headless: bool = False,
         resolution: tuple[int, int] | None = None,
-        view: str = "surface",
+        view: str = _UNCHOSEN,
         colormap: str = "viridis",
         range: str | Sequence[float] | npt.NDArray[Any] | None = None,
         hud: bool = True,
@@ -110,6 +118,8 @@ class View:
         profile: str | None = None,
         arrow_scale: float | None = None,
         record: str | os.PathLike[str] | None = None,
+        tracer_count: int | None = None,
+        tracer_step: float | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
@@ -163,6 +173,9 @@ class View:
         later |= {
             "profile": profile,
             "arrow_scale": arrow_scale,
+            "tracer_count": tracer_count,
+            "tracer_step": tracer_step,
+            "view": None if view is _UNCHOSEN else view,
             "range": range if isinstance(range, str) else None,
         }
         try:
@@ -298,8 +311,9 @@ class View:
 
     def set(self, **settings: object) -> None:
         """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label,
-        theme, profile and arrow_scale, from the next show on. None frees a range or a scale, and takes the
-        extent, label or profile away. They are set in order, so those before one that is refused stand."""
+        theme, profile, arrow_scale, tracer_count and tracer_step, from the next show on. None frees a range
+        or a scale, and takes the extent, label or profile away. They are set in order, so those before one
+        that is refused stand."""
         for name, value in settings.items():
             key = name.replace("_", "-").encode()
             self._check(self._library.fsc_view_set(self._handle, key, _options.spelt(name, value)))

@@ -8,6 +8,7 @@
 #include "cli/bench/simple_points.h"
 #include "lab/fault_kernels.h"
 #include "sample/cpu_kernels.h"
+#include "sample/painter_set.h"
 #include "sample/sampler.h"
 
 #include <stdlib.h>
@@ -152,7 +153,12 @@ static cu_result run_view_kernel(const char *name, void **arguments)
 {
     const fsc_mesh *mesh = arguments[0];
     const fsc_plane *plane = arguments[0];
-    if (strcmp(name, "fsc_gather_array") == 0) {
+    for (const kernel *k = painters; k < painters + PAINTERS; k++)
+        if (strcmp(name, k->name) == 0) {
+            k->on_cpu(arguments[0], arguments[1]);
+            return 0;
+        }
+    if (strcmp(name, "fsc_gather_array") == 0 || strcmp(name, "fsc_gather_derived") == 0) {
         gather_array_on_cpu(arguments[0], arguments[1]);
     } else if (strcmp(name, "fsc_count_digits") == 0) {
         count_digits_on_cpu(arguments[0], arguments[1]);

@@ -74,6 +74,27 @@ static void assert_refused(fsc_view *view, const fsc_pane *panes, size_t count, 
     assert_non_null(strstr(said, words));
 }
 
+static void components_lie_side_by_side_unless_they_are_given_a_stride(void **state)
+{
+    fsc_view *view = fsc_view_open(&(fsc_view_desc){.headless = 1, .width = 2, .height = 1, .no_hud = 1});
+    const unsigned char interleaved[] = {10, 20, 30, 40, 50, 60}, planar[] = {10, 40, 20, 50, 30, 60};
+    const fsc_array first = {interleaved, 2, 1, FSC_UINT8}, second = {planar, 2, 1, FSC_UINT8};
+    const fsc_pane panes[] = {{&first, .kind = FSC_KIND_RGB},
+                              {&second, .kind = FSC_KIND_RGB, .component_stride = 2}};
+    (void)state;
+    for (size_t i = 0; i < 2; i++) {
+        unsigned char pixels[6];
+        assert_true(fsc_view_show_panes(view, &panes[i], 1));
+        assert_int_equal(fsc_view_read(view, pixels, sizeof pixels, &(int){0}, &(int){0}), FSC_OK);
+        assert_memory_equal(pixels, interleaved, sizeof pixels);
+    }
+    assert_refused(view, &(fsc_pane){&first, .kind = FSC_KIND_RGB, .components = 5}, 1, "cannot have 5");
+    assert_refused(view, &(fsc_pane){&first, .kind = (fsc_kind)9}, 1, "no fsc_kind");
+    assert_refused(view, &(fsc_pane){&first, .kind = FSC_KIND_RGB, .component_stride = 1LL << 46}, 1,
+                   "not all readable");
+    fsc_view_close(view);
+}
+
 static void a_bad_pane_is_named_and_changes_nothing(void **state)
 {
     fsc_view *view = *state;
@@ -121,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_panes_own_setting_wins_until_it_is_taken_away, open_view,
                                         close_view),
+        cmocka_unit_test(components_lie_side_by_side_unless_they_are_given_a_stride),
         cmocka_unit_test_setup_teardown(a_bad_pane_is_named_and_changes_nothing, open_view, close_view),
         cmocka_unit_test_setup_teardown(sliders_and_plots_have_limits, open_view, close_view)};
     return cmocka_run_group_tests(tests, NULL, NULL);

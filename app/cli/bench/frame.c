@@ -20,11 +20,11 @@ static fsc_status our_frame(void *context)
     TRY(viewer_map_ahead(d->viewer));
     TRY(field_advance(d->field, 1));
     TRY(device_wait(&viewer_display(d->viewer)->device));
-    const source shown = source_of_field(d->field);
+    const pane_input shown = pane_input_of(source_of_field(d->field));
     look wanted = DEFAULT_LOOK;
     wanted.mode = d->mode;
     pane_set_look(viewer_pane(d->viewer), &wanted);
-    return viewer_draw(d->viewer, &(frame_desc){.source = &shown, .title = "heat", .subtitle = "benchmark"});
+    return viewer_draw(d->viewer, &(frame_desc){.inputs = &shown, .title = "heat", .subtitle = "benchmark"});
 }
 
 static void write_every_cell_on_cpu(const void *plane, const void *vertices)

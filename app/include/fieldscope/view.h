@@ -57,10 +57,10 @@ typedef enum fsc_reduce {
 #define FSC_SERVE_LINKS (-1)               /* on no port: only over links, below */
 
 typedef struct fsc_view_desc {
-    const char *title; /* UTF-8; copied */
-    int headless;      /* nonzero: no window and no display; every show draws */
-    int width, height; /* in pixels; 1280 x 720 */
-    fsc_view_mode mode;
+    const char *title;    /* UTF-8; copied */
+    int headless;         /* nonzero: no window and no display; every show draws */
+    int width, height;    /* in pixels; 1280 x 720 */
+    fsc_view_mode mode;   /* left at 0, it turns flat at the first vector field */
     const char *colormap; /* viridis, or another of `fieldscope list colormaps` */
     float low, high;      /* the colour range; while they are equal it follows the data */
     int no_hud;           /* nonzero: no text and no colour bar */
@@ -97,6 +97,20 @@ typedef struct fsc_array {
 
 #define FSC_MAX_PANES 16
 
+/* What an array's elements are. All but the first have several components. */
+typedef enum fsc_kind {
+    FSC_KIND_SCALAR = 0,
+    FSC_KIND_RGB,       /* 3, or 4 with alpha; always flat */
+    FSC_KIND_VECTOR,    /* x and y: drawn as its size, under arrows */
+    FSC_KIND_POINTS,    /* one row of x, y; or x, y, z; or x, y, z, value */
+    FSC_KIND_MAGNITUDE, /* of a complex number's real and imaginary parts */
+    FSC_KIND_PHASE      /* likewise; by default from -pi to pi, in a cyclic map */
+} fsc_kind;
+
+/* A float32 NaN with these bits is drawn as missing, and not as a blow-up. So is a double converted from it.
+ */
+#define FSC_MISSING_BITS 0x7FC0D1E5U
+
 /* One of several arrays in a picture. Its texts are UTF-8, and are copied. */
 typedef struct fsc_pane {
     const fsc_array *array;
@@ -105,6 +119,15 @@ typedef struct fsc_pane {
     /* Both or neither: a vector field of the array's size, which the flat view draws as arrows. Positive is
      * to the right and up, or where there is an extent for both axes, along those. */
     const fsc_array *arrow_x, *arrow_y;
+    const fsc_array *tracer_x, *tracer_y; /* likewise, drawn as particles that move on at each show */
+    const fsc_array *height;              /* of the surface, which `array` then only colours */
+    const fsc_array *mask;                /* cells where it is not 0 are solid or missing */
+    /* `array` describes the first component, and each next one is `component_stride` bytes on. By default
+     * they are as few as the kind takes, and side by side; the array's default strides then leave room for
+     * them. */
+    fsc_kind kind;
+    int components;
+    int64_t component_stride;
 } fsc_pane;
 
 /* Returns NULL after a diagnostic: no display, an explicit path that cannot be had, or a bad member. `desc`
@@ -149,8 +172,8 @@ FSC_API bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_
                                     size_t array_size, const char *where);
 
 /* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
- * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile and
- * arrow-scale:
+ * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile,
+ * arrow-scale, tracer-count and tracer-step:
  *
  *     fsc_view_set(view, "scale", "log");
  *     fsc_view_set(view, "range", "p1:p99");

@@ -81,14 +81,15 @@ typedef struct {
  * infinite. */
 typedef struct FSC_ONE_LOAD {
     float low, high, mean;
-    float missing; /* the share of its cells that are not finite */
+    /* The share of its cells that are NaN or infinite. If there are none, minus the share that are absent. */
+    float missing;
 } fsc_bin;
 
 /* All but the count and the probes are maxima over unsigned keys, so that zeroed means empty. */
 typedef struct {
     unsigned high, low; /* fsc_order() of the largest finite value, and its complement for the smallest */
     unsigned long long wide_high, wide_low, wide_probe; /* the same for a wide type, as fsc_wide_key() */
-    unsigned long long not_finite;                      /* values */
+    unsigned long long not_finite, absent;              /* values; the first counts the second too */
     /* The complement of y * width + x, for the first cell whose state is not finite. */
     unsigned long long bad;
     /* The complement of the first sample of the pick ray that is under the surface. */
@@ -164,19 +165,20 @@ FSC_INLINE float fsc_saturate(double value)
 typedef struct {
     float low, high;
     double sum; /* so that the order of the additions does not show, and the CPU and the GPU agree */
-    unsigned long long not_finite;
-    float plain_sum; /* of all the cells, which tells infinity from NaN */
+    unsigned long long not_finite, absent; /* the first counts the second too */
+    float plain_sum;                       /* of all the cells, which tells infinity from NaN */
 } fsc_tally;
 
 FSC_INLINE fsc_bin fsc_make_bin(const fsc_tally *t, int columns, int rows, fsc_units units)
 {
     const double cells = (double)columns * rows;
-    fsc_bin bin = {t->low, t->high, t->plain_sum, 1};
+    const unsigned long long faulty = t->not_finite - t->absent;
+    fsc_bin bin = {t->low, t->high, t->plain_sum, faulty ? 1.0F : -1.0F};
     if (t->low > t->high)
         return bin;
     const double mean = t->sum / (t->not_finite ? cells - (double)t->not_finite : cells);
     bin.mean = (float)mean;
-    bin.missing = t->not_finite ? (float)t->not_finite / (float)cells : 0;
+    bin.missing = t->not_finite ? (faulty ? (float)faulty : -(float)t->absent) / (float)cells : 0;
     if (units.origin != 0 || units.scale != 1) {
         bin.low = fsc_saturate((t->low - units.origin) * units.scale);
         bin.high = fsc_saturate((t->high - units.origin) * units.scale);

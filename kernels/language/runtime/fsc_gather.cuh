@@ -1,5 +1,6 @@
 /* Reduces a source to bins and totals in one pass over memory. A source has
- *     float value(int x, int y)   and   bool healthy(int x, int y),   false where its state is not finite. */
+ *     float value(int x, int y)   and   bool healthy(int x, int y),   false where its state is not finite,
+ * and bool absent(float value),   true for one that stands for missing data. */
 #ifndef FSC_GATHER_CUH
 #define FSC_GATHER_CUH
 
@@ -27,8 +28,8 @@ template <class Source>
 FSC_INLINE fsc_tally fsc_tally_cells(const Source &source, int x0, int x1, int y0, int y1, int lanes,
                                      bool *healthy)
 {
-    fsc_tally tally = {__int_as_float(0x7F800000), __int_as_float(0xFF800000), 0, 0, 0};
-    unsigned not_finite = 0;
+    fsc_tally tally = {__int_as_float(0x7F800000), __int_as_float(0xFF800000), 0, 0, 0, 0};
+    unsigned not_finite = 0, absent = 0;
 #pragma unroll 1
     for (int y = y0; y < y1; y++) {
 #pragma unroll 4
@@ -40,11 +41,13 @@ FSC_INLINE fsc_tally fsc_tally_cells(const Source &source, int x0, int x1, int y
             tally.high = fmaxf(tally.high, finite);
             tally.sum += finite == finite ? value : 0.0F;
             not_finite += finite != finite;
+            absent += source.absent(value);
             tally.plain_sum += value;
             *healthy &= source.healthy(x, y);
         }
     }
     tally.not_finite = not_finite;
+    tally.absent = absent;
     return tally;
 }
 
@@ -74,7 +77,7 @@ FSC_INLINE void fsc_gather_source(const fsc_gather &g, const Source &source, fsc
     const int band = (g.rows + gridDim.y - 1) / gridDim.y,
               last_row = min((int)(blockIdx.y + 1) * band, g.rows);
     float low = __int_as_float(0x7F800000), high = -low;
-    unsigned long long not_finite = 0;
+    unsigned long long not_finite = 0, absent = 0;
 
     int y1 = g.region.y + fsc_bin_start(min((int)blockIdx.y * band, g.rows), g.region.height, g.rows);
     for (int row = blockIdx.y * band; row < last_row; row++) {
@@ -90,9 +93,11 @@ FSC_INLINE void fsc_gather_source(const fsc_gather &g, const Source &source, fsc
             tally.sum += __shfl_xor_sync(FSC_ALL_LANES, tally.sum, reach);
         }
         not_finite += tally.not_finite;
+        absent += tally.absent;
         if (__any_sync(FSC_ALL_LANES, tally.not_finite != 0))
             for (int reach = g.lanes / 2; reach > 0; reach /= 2) {
                 tally.not_finite += __shfl_xor_sync(FSC_ALL_LANES, tally.not_finite, reach);
+                tally.absent += __shfl_xor_sync(FSC_ALL_LANES, tally.absent, reach);
                 tally.plain_sum += __shfl_xor_sync(FSC_ALL_LANES, tally.plain_sum, reach);
             }
         low = fminf(low, tally.low);
@@ -105,7 +110,10 @@ FSC_INLINE void fsc_gather_source(const fsc_gather &g, const Source &source, fsc
         low = fminf(low, __shfl_xor_sync(FSC_ALL_LANES, low, reach));
         high = fmaxf(high, __shfl_xor_sync(FSC_ALL_LANES, high, reach));
         not_finite += __shfl_xor_sync(FSC_ALL_LANES, not_finite, reach);
+        absent += __shfl_xor_sync(FSC_ALL_LANES, absent, reach);
     }
+    if (threadIdx.x % 32 == 0 && absent && g.counts)
+        atomicAdd(&g.totals->absent, absent);
     if (threadIdx.x % 32 == 0 && not_finite && g.counts)
         atomicAdd(&g.totals->not_finite, not_finite);
     if (threadIdx.x % 32 == 0 && low <= high) {

@@ -52,6 +52,11 @@ template <int SHOWN> struct fsc_state_source {
             zero = fmaf(__ldg(p.in + channel * p.plane + y * p.pitch + x), 0.0F, zero);
         return zero == 0;
     }
+
+    __device__ bool absent(float) const
+    {
+        return false; /* on a CPU, the NaN of a gap spreads unchanged through a state that it ruins */
+    }
 };
 
 extern "C" __global__ void fsc_gather_state(const fsc_pass p, const fsc_gather g)

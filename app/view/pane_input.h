@@ -1,0 +1,43 @@
+/* What a pane is given to show. */
+#ifndef FSC_PANE_INPUT_H
+#define FSC_PANE_INPUT_H
+
+#include "sample/sampler.h"
+
+#include <fieldscope/view.h>
+
+#define MOST_COMPONENTS 4
+
+/* What may go with it. Each is of its size. */
+typedef enum { ARROW_X, ARROW_Y, TRACER_X, TRACER_Y, HEIGHT, MASK, COMPANIONS } companion;
+
+typedef struct {
+    fsc_kind kind;
+    int count;                     /* of components, which are all of one size, type and memory */
+    source parts[MOST_COMPONENTS]; /* those of points are single rows */
+    source with[COMPANIONS];       /* zeroed where there is none */
+    const char *height_name;       /* may be NULL */
+    double clock;                  /* steps or frames so far, which tracers move by */
+    double tracer_step;            /* if the look has none */
+} pane_input;
+
+static inline pane_input pane_input_of(source plain)
+{
+    return (pane_input){.count = 1, .parts = {plain}};
+}
+
+static inline bool pane_input_has(const pane_input *in, companion which)
+{
+    return in->with[which].width > 0;
+}
+
+/* NULL if a pane of that kind can have such a companion, and otherwise why it cannot. */
+static inline const char *companion_obstacle(fsc_kind kind, companion which)
+{
+    return kind == FSC_KIND_POINTS && which != MASK ? "points lie on no grid"
+           : kind == FSC_KIND_RGB && which != MASK && which > ARROW_Y
+               ? "a colour image is flat, and keeps its own colours"
+               : NULL;
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "pane_state.h"
+
+static fsc_status make_resident(pane *p, source *s)
+{
+    pane_input *in = &p->input;
+    const ptrdiff_t room = s >= in->with ? MOST_COMPONENTS + (s - in->with) : s - in->parts;
+    return s->width > 0 ? source_make_resident(s, p->painters.device, &p->rooms[room]) : FSC_OK;
+}
+
+static bool wants_tracers(const pane *p)
+{
+    return pane_input_has(&p->input, TRACER_X) && !p->look.hides_tracers && p->look.mode == FSC_VIEW_FLAT;
+}
+
+/* A kernel that reads several arrays needs them all in one memory, and a field's quantities as arrays. */
+static fsc_status bring_together(pane *p)
+{
+    pane_input *in = &p->input;
+    bool any_resident = wants_tracers(p) || source_is_resident(in->parts);
+    for (companion i = 0; i < COMPANIONS; i++)
+        any_resident = any_resident || source_is_resident(&in->with[i]);
+    const bool all = in->kind == FSC_KIND_POINTS || (pane_input_has(in, MASK) && any_resident);
+    p->state = all && in->parts[0].field ? in->with[MASK] : (source){0};
+    for (int i = 0; i < in->count && all; i++)
+        TRY(make_resident(p, &in->parts[i]));
+    for (companion i = 0; i < COMPANIONS; i++)
+        if (i == TRACER_X || i == TRACER_Y ? wants_tracers(p) : all && i != HEIGHT)
+            TRY(make_resident(p, &in->with[i]));
+    return FSC_OK;
+}
+
+static source choose_shown(const pane_input *in)
+{
+    if (in->kind == FSC_KIND_POINTS)
+        return cloud_values(in);
+    if (in->kind == FSC_KIND_SCALAR || in->kind == FSC_KIND_RGB)
+        return blend_combine(in, FSC_ALONE, in->parts, NULL);
+    return blend_combine(in, in->kind == FSC_KIND_PHASE ? FSC_ANGLE : FSC_MAGNITUDE, &in->parts[0],
+                         &in->parts[1]);
+}
+
+fsc_status pane_prepare(pane *p, const pane_input *in)
+{
+    p->input = *in;
+    p->camera = p->look.camera;
+    TEXT_SET(p->height_name, "%s", in->height_name ? in->height_name : "");
+    TRY(bring_together(p));
+    p->shown = choose_shown(&p->input);
+    if (pane_cloud(p))
+        TRY(cloud_measure(&p->cloud, &p->main.sampler, &p->input, &p->look));
+    p->stage.mode = pane_drawn_look(p).mode;
+    const bool upright = p->main.summary.upright = p->stage.mode == FSC_VIEW_LINE && p->shown.width == 1;
+    p->stage.field[upright] = pane_cloud(p) ? p->cloud.cells[0] : p->shown.width;
+    p->stage.field[!upright] = pane_cloud(p) ? p->cloud.cells[1] : p->shown.height;
+    return FSC_OK;
+}
+
+/* Along the visible part of one row or column. */
+static fsc_status gather_profile(pane *p, sample_request request)
+{
+    sampler *s = &p->main.sampler;
+    const bool of_column = p->look.profile == PROFILE_COLUMN;
+    const int lines = of_column ? p->shown.width : p->shown.height;
+    const int most = (int)MIN((size_t)p->stage.picture[0], s->capacity);
+    const int at = p->main.summary.profile_at =
+        p->look.profile_at < 0 ? lines / 2 : MIN(p->look.profile_at, lines - 1);
+    const fsc_region r = request.region;
+    const fsc_units units = p->main.summary.units;
+    request = of_column ? (sample_request){{at, r.y, 1, r.height}, 1, MIN(r.height, most), units, NULL, true}
+                        : (sample_request){{r.x, at, r.width, 1}, MIN(r.width, most), 1, units, NULL, true};
+    TRY(sampler_gather(s, &p->shown, &request, &(sample_totals){0}));
+    return curve_read(&p->curve, s, &request, of_column);
+}
+
+/* The picture's own bins come last, since they must stay. */
+static fsc_status gather_all(pane *p, sample_request request)
+{
+    reduction *main = &p->main;
+    const bool is_line = p->stage.mode == FSC_VIEW_LINE;
+    sample_totals health;
+    if (pane_drawn_look(p).profile != PROFILE_OFF && !is_line)
+        TRY(gather_profile(p, request));
+    TRY(reduction_gather(main, &p->shown, request));
+    if (p->state.field) {
+        TRY(sampler_gather(&main->sampler, &p->state, NULL, &health));
+        main->summary.totals.healthy = health.healthy;
+        main->summary.totals.bad_x = health.bad_x;
+        main->summary.totals.bad_y = health.bad_y;
+    }
+    return is_line ? curve_read(&p->curve, &main->sampler, &main->request, main->summary.upright) : FSC_OK;
+}
+
+static coverage cover_pixels(const pane *p)
+{
+    return camera_cover_pixels(&p->look.camera, &p->stage, p->cover, pane_cloud(p), p->main.sampler.capacity);
+}
+
+/* A vector is its own arrows, unless it is given another way to show. */
+static fsc_status sample_flows(pane *p)
+{
+    const pane_input *in = &p->input;
+    const bool own =
+        in->kind == FSC_KIND_VECTOR && !pane_input_has(in, ARROW_X) && !pane_input_has(in, TRACER_X);
+    const source *parts = own ? in->parts : &in->with[ARROW_X];
+    const source masked[2] = {blend_combine(in, FSC_ALONE, &parts[0], NULL),
+                              blend_combine(in, FSC_ALONE, &parts[1], NULL)};
+    TRY(arrows_sample(&p->arrows, &p->main.sampler, masked, &p->look, &p->stage, p->cover.region));
+    p->tracers.drawn = false;
+    return wants_tracers(p) ? tracers_move(&p->tracers, &p->main.sampler, &p->painters, in, &p->look,
+                                           &p->stage, cover_pixels(p))
+                            : FSC_OK;
+}
+
+fsc_status pane_sample(pane *p, field_place probe)
+{
+    const bool upright = p->main.summary.upright;
+    const size_t capacity = p->main.sampler.capacity;
+    const coverage cover = p->cover = camera_cover(&p->look.camera, &p->stage, p->detail, capacity);
+    const fsc_region r = cover.region;
+    p->probed_cell[0] = probe.on_field ? (int)probe.cell[upright] : -1;
+    p->probed_cell[1] = probe.on_field ? (int)probe.cell[!upright] : -1;
+    const int *cell = probe.on_field ? p->probed_cell : NULL;
+    const sample_request request =
+        pane_cloud(p) ? cloud_request(&p->input, capacity)
+        : upright     ? (sample_request){{0, r.x, 1, r.width}, 1, cover.columns, .probe = cell}
+                      : (sample_request){r, cover.columns, cover.rows, .probe = cell};
+    p->curve.count = 0;
+    TRY(sample_flows(p));
+    if (p->input.kind == FSC_KIND_RGB)
+        return blend_sample_colours(&p->blend, &p->main, &p->input, request, &p->look);
+    TRY(gather_all(p, request));
+    return reduction_find_range(&p->main, &p->shown, &p->look);
+}
+
+void pane_share_range(pane *p, pane *const *all, int count)
+{
+    const reduction *others[MOST_LAYERS];
+    const look *looks[MOST_LAYERS];
+    int ranged = 0;
+    for (int i = 0; i < count; i++) {
+        others[ranged] = &all[i]->main;
+        looks[ranged] = &all[i]->look;
+        ranged += all[i]->input.kind != FSC_KIND_RGB;
+    }
+    if (p->input.kind != FSC_KIND_RGB)
+        reduction_share_range(&p->main, &p->look, others, looks, ranged);
+}
+
+static fsc_status finish_cloud(pane *p, const double *pixel)
+{
+    pane_summary *s = &p->main.summary;
+    reduction_fit_units(&p->main);
+    s->drawn = cover_pixels(p);
+    s->block[0] = s->block[1] = 0;
+    p->main.mesh = (fsc_mesh){.range = scale_range(s->scale, s->units, s->low, s->high)};
+    TRY(cloud_draw(&p->cloud, &p->painters, &p->input, s, &p->look, &p->stage));
+    return pixel ? cloud_probe(&p->cloud, &p->main, &p->input, &p->stage, pixel) : FSC_OK;
+}
+
+fsc_status pane_finish_sample(pane *p, const double *pixel)
+{
+    const fsc_kind kind = p->input.kind;
+    reduction *main = &p->main;
+    look l = p->look;
+    main->summary.packed = kind == FSC_KIND_RGB || pane_is_raised(p);
+    if (pane_cloud(p))
+        return finish_cloud(p, pixel);
+    if (kind != FSC_KIND_RGB && reduction_fit_units(main))
+        TRY(gather_all(p, main->request));
+    if (kind == FSC_KIND_PHASE)
+        TRY(blend_average_angles(&p->blend, main, &p->input, &p->painters));
+    if (kind == FSC_KIND_PHASE || kind == FSC_KIND_RGB) /* which have no extremes */
+        l.reduce = FSC_MEAN;
+    TRY(reduction_finish(main, p->cover, &l, &p->stage));
+    if (p->tracers.drawn)
+        main->summary.drawn = cover_pixels(p);
+    return pane_is_raised(p) ? blend_sample_height(&p->blend, main, &p->input, &p->look, &p->stage) : FSC_OK;
+}
+
+fsc_status pane_write(pane *p, void *vertices, int first, int count)
+{
+    fsc_mesh mesh = p->main.mesh;
+    mesh.vertices = vertices;
+    mesh.first = first;
+    mesh.count = count;
+    if (pane_cloud(p)) {
+        p->cloud.job.vertices = vertices;
+        TRY(painter_run(&p->painters, PAINT_write_dots, &p->cloud.job, first, count));
+        return device_wait(p->painters.device); /* it reads the points, which their owner may change next */
+    }
+    if (p->input.kind == FSC_KIND_RGB) {
+        p->blend.colours.grid = mesh;
+        return painter_run(&p->painters, PAINT_write_colours, &p->blend.colours, first, count);
+    }
+    if (p->tracers.drawn) {
+        const fsc_traced job = tracers_over(&p->tracers, mesh);
+        return painter_run(&p->painters, PAINT_write_traced, &job, first, count);
+    }
+    if (pane_is_raised(p))
+        return painter_run(&p->painters, PAINT_write_raised, (&(fsc_raised){mesh, p->blend.height.mesh}),
+                           first, count);
+    return sampler_write(&p->main.sampler, mesh);
+}
