@@ -1,4 +1,5 @@
 // Every OpenGL shader. The renderer defines one of MESH, FLAT and OVERLAY, and one of VERTEX and FRAGMENT.
+// PLAIN leaves out stripes and a height of its own, which cost a surface a tenth of its time.
 // scene.hlsl draws the same pictures.
 
 layout(std140) uniform Scene {
@@ -35,8 +36,11 @@ vec3 mapped(float place)
 
 vec4 colour_of(vec3 base, vec4 shade)
 {
+#ifndef PLAIN
     float stripe = step(0.7, fract((gl_FragCoord.x + style.z - gl_FragCoord.y + 0.5) / 8.0));
-    vec3 lit = mix(base, absent.rgb + absent.a * stripe, shade.w) * min(shade.y, 1.0) + max(shade.y - 1.0, 0.0);
+    base = mix(base, absent.rgb + absent.a * stripe, shade.w);
+#endif
+    vec3 lit = base * min(shade.y, 1.0) + max(shade.y - 1.0, 0.0);
     return vec4(mix(lit, NOT_FINITE, shade.z), 1.0);
 }
 #endif
@@ -62,10 +66,12 @@ void main()
 {
     shade = shade_of(vertex);
     float height = shade.x;
+#ifndef PLAIN
     if (style.y > 0.0 && floatBitsToUint(vertex.w) < 0x7F800000u) {
         shade.x = floor(vertex.z / 16384.0) / 1023.0;
         height = fract(vertex.z / 16384.0);
     }
+#endif
     gl_Position = transform * vec4(vertex.xy, height, 1.0);
     gl_Position.xy += corner * range.zw;
 }
@@ -91,8 +97,12 @@ void main()
     vec2 pixel = vec2(in_tile.x, grid.w - in_tile.y) - rectangle.xy;
     vec2 cell = min(floor(pixel * grid.xy / (rectangle.zw - rectangle.xy) + 0.0002), grid.xy - 1.0);
     vec4 vertex = texelFetch(vertices, origin.z + int(cell.y) * int(grid.x) + int(cell.x)), shade = shade_of(vertex);
-    vec3 own = vec3((ivec3(vertex.z) >> ivec3(16, 8, 0)) & 255) / 255.0;
-    fragment = colour_of(style.x > 0.0 ? own : mapped(shade.x), shade);
+    vec3 base = mapped(shade.x);
+#ifndef PLAIN
+    if (style.x > 0.0)
+        base = vec3((ivec3(vertex.z) >> ivec3(16, 8, 0)) & 255) / 255.0;
+#endif
+    fragment = colour_of(base, shade);
 }
 #endif
 #endif

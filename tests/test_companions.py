@@ -49,7 +49,7 @@ def test_in_a_large_picture_a_nan_beside_land_and_a_thin_wall_both_show(path):
     np.savez("sea.npz", values=values, land=land)
     pixels = frame("sea.npz:values", "--mask", "sea.npz:land", *BARE, resolution="60x40", path=path)
     assert np.argwhere((pixels == NOT_FINITE).all(axis=-1)).tolist() == [[20, 30]]
-    assert blank(pixels[:, :30]).all() and np.abs(pixels[:, 50] - pixels[:, 49]).max(axis=-1).min() > 3
+    assert blank(pixels[:, :30]).all() and np.abs(pixels[:, 50] - pixels[:, 49]).max(axis=-1).min() > 30
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -97,7 +97,7 @@ def test_height_and_colour_are_each_their_own(path, view):
     assert (np.abs(same - plain).max(axis=-1) > 6)[drawn].mean() < 0.01
     assert ((ramp != BACKGROUND).any(axis=-1) != drawn).sum() < 0.01 * drawn.sum()
     redness = np.where(drawn, ramp[..., 0] - ramp[..., 2], 0)
-    assert redness[:, :85].max() <= 0 <= redness[:, 155:].min() and redness.max() > 50
+    assert redness[:, :85].min() < -50 < redness[:, 155:].min() and redness[:, :85].max() < 50 < redness.max()
 
 
 def streaks(u, v, *more, frames=1, side=240, **keywords):
@@ -203,3 +203,38 @@ def test_a_companion_of_another_size_is_refused(option):
         run(saved(np.zeros((6, 7))), *option.split(), status=2), option.split()[0], "7x6", "7x5"
     )
     assert count_colour(frame("other.npy", *option.split(), "--no-hud"), BACKGROUND) < 64 * 48
+
+
+def test_axes_do_not_turn_a_fields_own_flow_over():
+    options = [
+        "cavity",
+        "--size",
+        "48x48",
+        "--steps-per-frame",
+        300,
+        "--no-hud",
+        "--tracers",
+        "ux,uy",
+        "--arrows",
+        "ux,uy",
+    ]
+    assert np.array_equal(
+        *(frame(*options, "--extent", axes, resolution="200x200") for axes in ("none", "0:1,0:1"))
+    )
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_what_lies_under_blank_cells_changes_nothing(path):
+    y, x = np.mgrid[:40, :50].astype("f4")
+    land = np.hypot(x - 25, y - 20) < 9
+    gaps = np.where(land, np.uint32(0x7FC0D1E5).view("f4"), y)
+    for options in (
+        "--show y --mask land --height x",
+        "--show gaps --arrows x,x",
+        "--show gaps --tracers x,x",
+    ):
+        pictures = []
+        for junk in (-9999, 7777):
+            np.savez("sea.npz", y=y, gaps=gaps, land=land, x=np.where(land, junk, x))
+            pictures.append(frame("sea.npz", *options.split(), "--no-hud", resolution="300x240", path=path))
+        assert np.array_equal(*pictures), options

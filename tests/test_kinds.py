@@ -38,7 +38,7 @@ def test_an_image_is_its_own_pixels_however_it_is_stored(path):
 
 
 def test_an_images_range():
-    for scaled, ends in [(IMAGE // 4, [0, 255]), (IMAGE / 1000, [0, 1]), (IMAGE / 200, [0, 255 / 200])]:
+    for scaled, ends in [(IMAGE // 255, [0, 255]), (IMAGE / 1000, [0, 1]), (IMAGE / 200, [0, 255 / 200])]:
         assert run(saved(scaled), "--as", "rgb").report["picture"]["range"] == pytest.approx(ends)
     assert (
         np.abs(colours(saved(IMAGE), "--range", "100:151") - np.clip((IMAGE - 100.0) * 5, 0, 255)).max() <= 1
@@ -84,6 +84,9 @@ def test_phases_either_side_of_the_cut_do_not_cancel(path):
         for z in (nearly_back, -np.ones((80, 120), "c8"))
     )
     assert np.abs(pixels - back)[:, 30:].max() <= 3
+    short_of_it = saved(nearly_back * np.exp(-0.01j))
+    curve = frame(short_of_it, "--view", "line", "--no-hud", resolution="240x100", path=path)[:, 120:]
+    assert (curve[:6] != BACKGROUND).any() and (curve[6:] == BACKGROUND).all()
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -262,14 +262,16 @@ def test_every_kind_is_the_same_from_the_gpu(mode):
 
 @pytest.mark.parametrize("mode", ["flat", "surface"])
 def test_kinds_side_by_side_are_as_they_are_alone(mode):
-    """But for arrows, which are finer among many panes, and surfaces, which are coarser."""
+    """But for arrows and tracers, which are finer among many panes, and surfaces, which are coarser."""
     panes = {title: pane for title, pane in everything(np.asarray).items() if title != "waves"}
     options = {"headless": True, "view": mode, "hud": False}
     with fieldscope.View(resolution=(7 * 96, 96), **options) as view:
         together = np.hsplit(picture(view, panes).astype(int), 7)
     for column, (title, pane) in zip(together, panes.items()):
         with fieldscope.View(resolution=(96, 96), **options) as view:
-            if title in ("image", "planes", "points") or (mode == "flat" and title != "vector"):
+            if title in ("image", "planes", "points") or (
+                mode == "flat" and title not in ("vector", "traced")
+            ):
                 assert np.abs(picture(view, pane) - column).max() <= 1, title
 
 

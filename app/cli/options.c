@@ -483,6 +483,9 @@ static fsc_status check_together(const run_settings *o, int compute, failure *wh
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "--scale log needs a --range above 0, of at most %d decades; symlog takes any",
                     MOST_DECADES);
+    if (l->profile != PROFILE_OFF && (o->read_as == DATA_COLOURS || o->read_as == DATA_POINTS))
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--profile is of one number in each cell, and not of colours or points");
     if (*o->serve_host && o->serve_port == UNSET)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--serve-host needs --serve PORT");
     if (*o->simulation.init && *o->simulation.resume)

@@ -98,6 +98,7 @@ static fsc_status draw_and_present(embedded *e, const show_call *call, bool reco
 {
     viewer *v = e->viewer;
     e->frame_is_for_file = recorded || (!e->state.live && !e->remote.stream);
+    TRY(viewer_map_ahead(v));
     TRY(viewer_draw(v, &(frame_desc){.inputs = call->inputs,
                                      .title = e->title,
                                      .subtitle = e->subtitle,

@@ -35,6 +35,7 @@ typedef struct {
     int slices, height, width; /* points are one row */
     int components; /* of each cell, side by side; or if `planar`, one whole picture after another */
     bool planar, is_complex;
+    bool was_whole; /* integers, in the file */
     float_loss loss;
     array_shape stored; /* the shape in the file */
     bool is_part;       /* or is raw: a .npy of it would not stand in for the file */

@@ -105,6 +105,7 @@ static fsc_status read_picture(void *file, const selection *s, void *to, failure
 
 static fsc_status load_png(FILE *file, const spec_parts *spec, uint64_t bytes, data *out, failure *why)
 {
+    out->was_whole = true;
     if (!*spec->index)
         return png_load_heights(file, spec->path, bytes, out, why);
     data whole = {.kind = out->kind == DATA_COLOURS ? DATA_COLOURS : DATA_REALS};

@@ -86,6 +86,7 @@ static fsc_status convert(const grid *g, const selection *s, const char *items, 
     const bool wide = fsc_is_wide(g->type) || (g->packing.scaled && !g->packing.in_float);
     const int type = unpacks ? FSC_F64 : g->type;
     out->type = out->precision == AS_EXACT && wide ? type : FSC_F32;
+    out->was_whole = out->was_whole || (element_types[g->type].kind != 'f' && !g->packing.scaled);
     TRY(data_allocate(out, g->name, why));
     walk w = start_walk(s, g->transposed);
     rounding rounded = ROUNDING_START;

@@ -58,6 +58,7 @@ static inline bool scene_data_changed(const scene_data *data, uint64_t *uploaded
 typedef struct {
     pixel_box tile;
     scene_shape shape;
+    bool rich; /* it may have absent cells, or a style */
     int first; /* vertex */
     int columns, rows;
     int cells[2]; /* the vertices' x and y lie between 0 and these */

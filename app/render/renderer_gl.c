@@ -17,7 +17,9 @@ enum { PICTURE, SAMPLED, TARGETS };
 typedef struct {
     renderer base;
     bool loaded, proven; /* GLEW is; a frame has been seen to come out */
-    GLuint programs[PROGRAMS], arrays[PROGRAMS], textures[TEXTURES], buffers[BUFFERS];
+    GLuint programs[PROGRAMS]
+                   [2]; /* the second is for layers that are not plain, and is built when one comes */
+    GLuint arrays[PROGRAMS], textures[TEXTURES], buffers[BUFFERS];
     GLuint framebuffers[TARGETS], colours[TARGETS], depth;
     int width, height, samples;
     GLsizeiptr fetched_bytes;
@@ -36,13 +38,13 @@ static bool no_error(renderer *r, const char *doing)
     return error == GL_NO_ERROR;
 }
 
-static bool build_program(gl_renderer *gl, int which)
+static bool build_program(gl_renderer *gl, int which, bool rich)
 {
     static const char *const names[PROGRAMS] = {"MESH", "FLAT", "OVERLAY"};
-    const GLuint program = gl->programs[which] = glCreateProgram();
+    const GLuint program = gl->programs[which][rich] = glCreateProgram();
     GLint good = GL_TRUE;
     for (int stage = 0; stage < 2 && good; stage++) {
-        const char *parts[] = {"#version 330 core\n#define ", names[which],
+        const char *parts[] = {"#version 330 core\n#define ", names[which], rich ? "" : "\n#define PLAIN",
                                stage ? "\n#define FRAGMENT\n" : "\n#define VERTEX\n",
                                (const char *)asset_find("shaders", "scene", ".glsl")->data};
         const GLuint shader = glCreateShader(stage ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
@@ -130,8 +132,8 @@ static bool gl_open(renderer *r)
     describe_arrays(gl);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glDisable(GL_DITHER);
-    return build_program(gl, MESH) && build_program(gl, FLAT) && build_program(gl, OVERLAY) &&
-           no_error(r, "starting");
+    return build_program(gl, MESH, false) && build_program(gl, FLAT, false) &&
+           build_program(gl, OVERLAY, false) && no_error(r, "starting");
 }
 
 static void gl_close(renderer *r)
@@ -140,8 +142,8 @@ static void gl_close(renderer *r)
     if (!gl->loaded)
         return;
     glUseProgram(0);
-    for (int i = 0; i < PROGRAMS; i++)
-        glDeleteProgram(gl->programs[i]);
+    for (int i = 0; i < 2 * PROGRAMS; i++)
+        glDeleteProgram(gl->programs[i / 2][i % 2]);
     glDeleteVertexArrays(PROGRAMS, gl->arrays);
     glDeleteTextures(TEXTURES, gl->textures);
     glDeleteBuffers(BUFFERS, gl->buffers);
@@ -187,15 +189,15 @@ static bool fit_targets(gl_renderer *gl, const scene *s)
     return true;
 }
 
-static void use(const gl_renderer *gl, int program)
+static void use(const gl_renderer *gl, int program, bool rich)
 {
-    glUseProgram(gl->programs[program]);
+    glUseProgram(gl->programs[program][rich]);
     glBindVertexArray(gl->arrays[program]);
 }
 
-static void draw_flat(const gl_renderer *gl, const scene *s)
+static void draw_flat(const gl_renderer *gl, const scene *s, const scene_layer *l)
 {
-    use(gl, FLAT);
+    use(gl, FLAT, l->rich);
     glActiveTexture(GL_TEXTURE0 + VERTICES);
     glBindTexture(GL_TEXTURE_BUFFER, gl->textures[VERTICES]);
     glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, s->vertices.gl);
@@ -205,7 +207,7 @@ static void draw_flat(const gl_renderer *gl, const scene *s)
 static void draw_mesh(gl_renderer *gl, const scene *s, int layer)
 {
     const scene_layer *l = &s->layers[layer];
-    use(gl, MESH);
+    use(gl, MESH, l->rich);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, gl->indices[layer]);
     if (scene_data_changed(&l->indices, &gl->indices_versions[layer]))
         glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(l->indices.count * sizeof(uint32_t)),
@@ -246,7 +248,7 @@ static void draw_layer(gl_renderer *gl, const scene *s, int layer)
         glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, COLORMAP_ENTRIES, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
                      l->colormap.data);
     if (l->shape == SHAPE_FLAT)
-        draw_flat(gl, s);
+        draw_flat(gl, s, l);
     else
         draw_mesh(gl, s, layer);
 }
@@ -261,7 +263,7 @@ static void draw_overlay(gl_renderer *gl, const scene *s)
         glActiveTexture(GL_TEXTURE0 + ATLAS);
         glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, side, side, 0, GL_RED, GL_UNSIGNED_BYTE, s->atlas.data);
     }
-    use(gl, OVERLAY);
+    use(gl, OVERLAY, false);
     glBindBuffer(GL_ARRAY_BUFFER, gl->buffers[OVERLAY_VERTICES]);
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(s->overlay_count * sizeof *s->overlay), s->overlay,
                  GL_STREAM_DRAW);
@@ -318,6 +320,11 @@ static bool gl_draw(renderer *r, const scene *s)
     gl_renderer *gl = (gl_renderer *)r;
     if (!fit_targets(gl, s))
         return false;
+    for (const scene_layer *l = s->layers; l < s->layers + s->layer_count; l++) {
+        const int program = l->shape == SHAPE_FLAT ? FLAT : MESH;
+        if (l->rich && !gl->programs[program][true] && !build_program(gl, program, true))
+            return false;
+    }
     const bool mesh = scene_has_mesh(s);
     const int target = mesh ? mesh_target(gl) : PICTURE;
     glBindFramebuffer(GL_FRAMEBUFFER, gl->framebuffers[target]);

@@ -197,7 +197,8 @@ void content_close(content *c)
 static pane_input input_of_data(const content *c, int index)
 {
     const dataset *d = c->datasets[c->part_of[index]];
-    pane_input in = {c->kinds[index], dataset_describe(d).components};
+    pane_input in = {c->kinds[index], dataset_describe(d).components,
+                     .was_whole = dataset_describe(d).was_whole};
     for (int i = 0; i < in.count; i++)
         in.parts[i] = dataset_source(d, i);
     for (companion i = 0; i < COMPANIONS; i++)
@@ -218,6 +219,16 @@ static int find_companion(const content *c, const equation_info *info, companion
     return equation_find_quantity(info, c->quantities[MOST_PANES + which]);
 }
 
+/* The file knows the direction and the step of its own flow, and of no other pair of quantities. */
+static bool is_suggested_flow(const pane_input *in, const equation_info *info, companion x)
+{
+    bool same = false;
+    for (companion own = ARROW_X; own <= TRACER_X && pane_input_has(in, x); own += 2)
+        same = same || (in->with[x].quantity == suggested_companion(info, own) &&
+                        in->with[x + 1].quantity == suggested_companion(info, own + 1));
+    return same;
+}
+
 pane_input content_input(const content *c, int index, fsc_view_mode mode)
 {
     if (!c->simulation)
@@ -236,10 +247,8 @@ pane_input content_input(const content *c, int index, fsc_view_mode mode)
     }
     if (pane_input_has(&in, HEIGHT))
         in.height_name = equation_quantity_name(info, in.with[HEIGHT].quantity);
-    /* The file's step is that of its own flow, and of no other pair of quantities. */
-    const bool own_flow = in.with[TRACER_X].quantity == suggested_companion(info, TRACER_X) &&
-                          in.with[TRACER_Y].quantity == suggested_companion(info, TRACER_Y);
-    if (own_flow || !*info->hints[HINT_TRACERS])
+    in.flow_is_own = is_suggested_flow(&in, info, ARROW_X) || is_suggested_flow(&in, info, TRACER_X);
+    if (is_suggested_flow(&in, info, TRACER_X) || !*info->hints[HINT_TRACERS])
         in.tracer_step = suggested_tracer_step(info, now.settings.params);
     return in;
 }

@@ -166,6 +166,7 @@ dataset_info dataset_describe(const dataset *d)
                           d->files->specs[d->file],
                           d->data.components,
                           d->data.is_complex,
+                          d->data.was_whole,
                           &d->data.stored};
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     int places, place; /* the files of a series, and otherwise the slices */
     const char *spec;  /* of the present file, in full */
     int components;
-    bool is_complex;
+    bool is_complex, was_whole;
     const array_shape *stored;
 } dataset_info;
 

@@ -60,8 +60,9 @@ static void draw_edge(overlay *o, const pane *p, const edge *e)
     overlay_line(o, start, end, INK_DIM);
     if (first == last || room < 0.3)
         return;
-    const tick_set ticks =
-        ticks_choose(fminl(first, last), fmaxl(first, last), (int)CLAMP(room + 1, 2, MOST_TICKS));
+    tick_set ticks = {0};
+    for (int most = (int)CLAMP(room + 1, 2, MOST_TICKS); most <= MOST_TICKS && ticks.count < 2; most++)
+        ticks = ticks_choose(fminl(first, last), fmaxl(first, last), most); /* one tick gives no scale */
     for (int i = 0; i < ticks.count; i++) {
         double foot[2];
         char text[2 * sizeof ticks.base_label.text];

@@ -23,14 +23,10 @@ static fsc_status gather_beside(reduction *r, const reduction *main, const sourc
     return reduction_gather(r, from, request);
 }
 
-/* What stands for white, or for opaque, among the usual values. 0 if there is none. */
-static number usual_top(const sample_totals *t)
+static bool is_whole(const pane_input *in)
 {
-    if (t->low < 0)
-        return 0;
-    /* A float image that overshoots 1 a little must not be taken for a black one of bytes. */
-    const bool is_whole = t->low == floorl(t->low) && t->high == floorl(t->high);
-    return t->high <= 1 ? 1 : t->high <= 255 && (is_whole || t->high > 16) ? 255 : 0;
+    const char kind = element_types[in->parts[0].array.first.type].kind;
+    return in->was_whole || kind == 'u' || kind == 'i';
 }
 
 static void join_totals(sample_totals *all, const sample_totals *more)
@@ -46,11 +42,10 @@ static void join_totals(sample_totals *all, const sample_totals *more)
 
 static void choose_colour_range(pane_summary *s, const pane_input *in, const look *l)
 {
-    const number top =
-        in->parts[0].array.first.type == FSC_U8 && s->totals.high != 1 ? 255 : usual_top(&s->totals);
+    const number white = is_whole(in) ? 255 : 1;
     const bool fixed = l->low < l->high;
     s->low = fixed ? l->low : MIN(s->totals.low, 0);
-    s->high = fixed ? l->high : top ? top : MAX(s->totals.high, 0);
+    s->high = fixed ? l->high : MAX(s->totals.high, white);
 }
 
 /* A block's colour is the mean of what each cell adds, so a transparent cell's own colour counts for nothing.
@@ -59,9 +54,7 @@ static fsc_status weigh_by_alpha(blend *b, reduction *const *channels, const pan
                                  sample_request request)
 {
     const sample_totals *alpha = &channels[3]->summary.totals;
-    const number top = usual_top(alpha);
-    const bool of_bytes = channels[0]->summary.high == 255 && in->parts[3].array.first.type == FSC_U8;
-    b->colours.opaque = (float)(of_bytes ? 255 : top ? top : alpha->high > 255 ? MAX(alpha->high, 65535) : 1);
+    b->colours.opaque = alpha->high > 255 ? 65535.0F : is_whole(in) || alpha->high > 2 ? 255.0F : 1;
     b->colours.alpha = channels[3]->sampler.bins.pointer;
     channels[0]->summary.totals.not_finite += alpha->not_finite;
     request.region_only = true;
@@ -115,7 +108,7 @@ fsc_status blend_average_angles(blend *b, const reduction *main, const pane_inpu
 fsc_status blend_sample_height(blend *b, const reduction *main, const pane_input *in, const look *l,
                                const stage *on)
 {
-    const source *from = &in->with[HEIGHT];
+    const source masked = blend_combine(in, FSC_ALONE, &in->with[HEIGHT], NULL), *from = &masked;
     const look plain = {.camera = l->camera, .reduce = l->reduce};
     TRY(gather_beside(&b->height, main, from, main->request));
     TRY(reduction_find_range(&b->height, from, &plain));

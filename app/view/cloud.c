@@ -42,6 +42,7 @@ fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look 
     c->count = in->parts[0].width;
     c->unplaced = 0;
     c->pointed = -1;
+    c->cut_off = false;
     for (int axis = 0; axis < MIN(in->count, 3); axis++) {
         const source along = blend_combine(in, FSC_ALONE, &in->parts[axis], NULL);
         sample_totals totals;
@@ -53,6 +54,9 @@ fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look 
     memcpy(c->heights, bounds[2], sizeof c->heights);
     for (int axis = 0; axis < 2; axis++) {
         const bool given = l->extent[axis][0] != l->extent[axis][1], rises_up = axis == 1 && !l->counts_cells;
+        const double *ends = l->extent[axis];
+        c->cut_off |=
+            given && (bounds[axis][0] < fmin(ends[0], ends[1]) || bounds[axis][1] > fmax(ends[0], ends[1]));
         widen(bounds[axis], MARGIN);
         for (int end = 0; end < 2; end++)
             c->extent[axis][end] = given ? l->extent[axis][end] : bounds[axis][end != rises_up];

@@ -12,6 +12,7 @@ typedef struct {
     int cells[2];
     double relief;
     int count;
+    bool cut_off;                /* by the user's extent */
     unsigned long long unplaced; /* coordinates that are not finite */
     int pointed;                 /* the point under the pointer, or -1 */
     scratch tops;

@@ -97,7 +97,9 @@ static void change_look(viewer *v, pane *p, int key)
     case 'x':
         l.profile = (l.profile + 1) % COUNT(profile_names);
         l.profile_at = -1;
-        viewer_toast(v, "profile: %s", profile_names[l.profile]);
+        viewer_toast(v, "profile: %s",
+                     pane_given(p)->kind == FSC_KIND_RGB || pane_cloud(p) ? "not of colours or points"
+                                                                          : profile_names[l.profile]);
         break;
     case 'w':
         l.hides_tracers = !l.hides_tracers;

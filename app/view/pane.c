@@ -59,6 +59,16 @@ look pane_drawn_look(const pane *p)
     return l;
 }
 
+look pane_flow_look(const pane *p)
+{
+    look l = p->look;
+    if (p->input.flow_is_own) {
+        memset(l.extent, 0, sizeof l.extent);
+        l.counts_cells = false;
+    }
+    return l;
+}
+
 look pane_look(const pane *p)
 {
     return p->look;
@@ -218,6 +228,7 @@ bool pane_layer(pane *p, int rows, scene_layer *out)
     const int *picture = p->stage.picture;
     *out =
         (scene_layer){.shape = shape_of(pane_cloud(p) ? FSC_VIEW_FLAT : p->stage.mode, shown.columns, rows),
+                      .rich = p->main.summary.packed || p->main.summary.totals.absent || pane_cloud(p),
                       .columns = shown.columns,
                       .rows = rows,
                       .cells = {shown.region.width, shown.region.height},

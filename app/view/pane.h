@@ -31,6 +31,7 @@ void pane_close(pane *p); /* accepts NULL */
 look pane_look(const pane *p);
 look pane_drawn_look(
     const pane *p); /* as far as that suits what is shown, which may have its own view and axes */
+look pane_flow_look(const pane *p); /* that vectors go by */
 void pane_set_look(pane *p, const look *l);
 const char *pane_title(const pane *p);
 void pane_set_title(pane *p, const char *title);

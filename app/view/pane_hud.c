@@ -87,7 +87,8 @@ static void describe_extras(const pane *p, const look *l, char *text, size_t siz
     const pane_summary *height = &pane_blend(p)->height.summary;
     text[0] = '\0';
     if (c)
-        text_append(text, size, "%d point%s  ", c->count, c->count == 1 ? "" : "s");
+        text_append(text, size, "%d point%s%s  ", c->count, c->count == 1 ? "" : "s",
+                    c->cut_off ? ", some past the axes" : "");
     if (c && c->unplaced)
         text_append(text, size, "%llu NaN/inf coordinates  ", c->unplaced);
     if (c && !stage_is_flat(pane_stage(p)))
@@ -109,21 +110,25 @@ static void describe_extras(const pane *p, const look *l, char *text, size_t siz
 static void draw_caption(overlay *o, const pane *p, const look *l, const float picture[4])
 {
     char text[256];
-    describe_extras(p, l, text, sizeof text);
+    const look flow = pane_flow_look(p);
+    describe_extras(p, &flow, text, sizeof text);
     const float top = picture[3] + (look_has_axes(l) ? 1.8F : 0.25F) * o->line;
-    const float left = arrows_draw_legend(o, pane_arrows(p), l, pane_stage(p), picture[0], top);
-    overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text);
+    const float left = arrows_draw_legend(o, pane_arrows(p), &flow, pane_stage(p), picture[0], top);
+    const float end = overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text);
+    if (pane_tracers(p)->drawn && pane_tracers(p)->meets_nan)
+        overlay_text(o, FONT_BODY, end + o->advance, top, (float)o->width, INK_NOT_FINITE,
+                     "NaN/inf in the flow");
 }
 
 void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
 {
     for (int i = 0; i < g->count; i++) {
-        const look l = pane_drawn_look(g->panes[i]);
+        const look l = pane_drawn_look(g->panes[i]), flow = pane_flow_look(g->panes[i]);
         float picture[4];
         overlay_enter(layout->overlay, g->tiles[i]);
         find_picture(layout->overlay, g->panes[i], picture);
         if (s->layers[i].shape != SHAPE_NONE)
-            arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &l, pane_stage(g->panes[i]), picture);
+            arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &flow, pane_stage(g->panes[i]), picture);
         if (pane_stage(g->panes[i])->mode == FSC_VIEW_LINE)
             pane_draw_line(layout, g->panes[i]);
         else if (layout->bars)

@@ -12,6 +12,14 @@ static bool wants_tracers(const pane *p)
     return pane_input_has(&p->input, TRACER_X) && !p->look.hides_tracers && p->look.mode == FSC_VIEW_FLAT;
 }
 
+/* Without a mask, the gaps in an array hide the flow there, which is often a fill value. */
+static bool gaps_hide_flow(const pane_input *in)
+{
+    const int type = in->parts[0].array.first.type;
+    return !pane_input_has(in, MASK) && !in->parts[0].field && (type == FSC_F32 || type == FSC_F64) &&
+           (pane_input_has(in, ARROW_X) || pane_input_has(in, TRACER_X));
+}
+
 /* A kernel that reads several arrays needs them all in one memory, and a field's quantities as arrays. */
 static fsc_status bring_together(pane *p)
 {
@@ -19,12 +27,13 @@ static fsc_status bring_together(pane *p)
     bool any_resident = wants_tracers(p) || source_is_resident(in->parts);
     for (companion i = 0; i < COMPANIONS; i++)
         any_resident = any_resident || source_is_resident(&in->with[i]);
-    const bool all = in->kind == FSC_KIND_POINTS || (pane_input_has(in, MASK) && any_resident);
+    const bool all =
+        in->kind == FSC_KIND_POINTS || (any_resident && (pane_input_has(in, MASK) || gaps_hide_flow(in)));
     p->state = all && in->parts[0].field ? in->with[MASK] : (source){0};
     for (int i = 0; i < in->count && all; i++)
         TRY(make_resident(p, &in->parts[i]));
     for (companion i = 0; i < COMPANIONS; i++)
-        if (i == TRACER_X || i == TRACER_Y ? wants_tracers(p) : all && i != HEIGHT)
+        if (i == TRACER_X || i == TRACER_Y ? wants_tracers(p) : all)
             TRY(make_resident(p, &in->with[i]));
     return FSC_OK;
 }
@@ -98,17 +107,23 @@ static coverage cover_pixels(const pane *p)
 /* A vector is its own arrows, unless it is given another way to show. */
 static fsc_status sample_flows(pane *p)
 {
-    const pane_input *in = &p->input;
+    pane_input flows = p->input;
+    const pane_input *in = &flows;
+    const look l = pane_flow_look(p);
+    if (gaps_hide_flow(in)) {
+        flows.with[MASK] = in->parts[0];
+        flows.with[MASK].array.first.only_gaps = true;
+    }
     const bool own =
         in->kind == FSC_KIND_VECTOR && !pane_input_has(in, ARROW_X) && !pane_input_has(in, TRACER_X);
     const source *parts = own ? in->parts : &in->with[ARROW_X];
     const source masked[2] = {blend_combine(in, FSC_ALONE, &parts[0], NULL),
                               blend_combine(in, FSC_ALONE, &parts[1], NULL)};
-    TRY(arrows_sample(&p->arrows, &p->main.sampler, masked, &p->look, &p->stage, p->cover.region));
+    TRY(arrows_sample(&p->arrows, &p->main.sampler, masked, &l, &p->stage, p->cover.region));
     p->tracers.drawn = false;
-    return wants_tracers(p) ? tracers_move(&p->tracers, &p->main.sampler, &p->painters, in, &p->look,
-                                           &p->stage, cover_pixels(p))
-                            : FSC_OK;
+    return wants_tracers(p)
+               ? tracers_move(&p->tracers, &p->main.sampler, &p->painters, in, &l, &p->stage, cover_pixels(p))
+               : FSC_OK;
 }
 
 fsc_status pane_sample(pane *p, field_place probe)
@@ -169,6 +184,8 @@ fsc_status pane_finish_sample(pane *p, const double *pixel)
         TRY(gather_all(p, main->request));
     if (kind == FSC_KIND_PHASE)
         TRY(blend_average_angles(&p->blend, main, &p->input, &p->painters));
+    if (kind == FSC_KIND_PHASE && p->stage.mode == FSC_VIEW_LINE)
+        TRY(curve_read(&p->curve, &main->sampler, &main->request, main->summary.upright));
     if (kind == FSC_KIND_PHASE || kind == FSC_KIND_RGB) /* which have no extremes */
         l.reduce = FSC_MEAN;
     TRY(reduction_finish(main, p->cover, &l, &p->stage));

@@ -40,9 +40,12 @@ static fsc_status find_usual_speed(tracers *t, sampler *s, const pane_input *in,
     fsc_bin bins[SURVEY_SIDE * SURVEY_SIDE];
     size_t moving = 0;
     TRY(sampler_read_bins(s, bins, request.columns * request.rows));
-    for (int i = 0; i < request.columns * request.rows; i++)
+    t->meets_nan = false;
+    for (int i = 0; i < request.columns * request.rows; i++) {
+        t->meets_nan = t->meets_nan || bins[i].missing > 0;
         if (bins[i].mean > 0 && isfinite(bins[i].mean))
             bins[moving++] = bins[i];
+    }
     qsort(bins, moving, sizeof *bins, by_mean);
     *out = moving ? bins[moving * 3 / 4].mean / request.units.scale : 0;
     return FSC_OK;

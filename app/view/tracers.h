@@ -12,6 +12,7 @@ typedef struct {
     double clock;
     double units; /* that keep the speeds within floats */
     float contrast;
+    bool meets_nan;    /* in what is visible */
     bool drawn, timed; /* the second: they move as far as the flow does, and not merely its way */
 } tracers;
 

@@ -18,7 +18,6 @@ typedef struct {
 #define FSC_LIGHT_NOT_FINITE (-1.0F)
 #define FSC_LIGHT_ABSENT (-2.0F)
 
-/* Any absent share shows, so that a thin wall stays in sight. */
 FSC_INLINE float fsc_pack_light(float light, float tint, float absent)
 {
     return light + 2 * floorf(255 * tint + 0.5F) + 512 * ceilf(15 * absent);

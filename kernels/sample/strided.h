@@ -11,6 +11,7 @@ typedef struct {
     const void *data;
     long long row_stride, column_stride; /* bytes */
     int type;
+    int only_gaps; /* as a mask, it hides the cells where it is itself absent */
 } fsc_layout;
 
 /* What is made of an element and its counterpart in a second array. */
@@ -53,6 +54,16 @@ FSC_INLINE double fsc_number_at(const fsc_layout *array, int x, int y)
     }
 }
 
+FSC_INLINE int fsc_is_masked(const fsc_layout *mask, int x, int y)
+{
+    if (!mask->data)
+        return 0;
+    if (mask->type == FSC_F32 && !mask->only_gaps)
+        return *(const float *)fsc_element_at(mask, x, y) != 0;
+    const double value = fsc_number_at(mask, x, y);
+    return mask->only_gaps ? fsc_is_absent_wide(value) : value != 0;
+}
+
 FSC_INLINE int fsc_is_derived(const fsc_strided *array)
 {
     return array->combine != FSC_ALONE || array->mask.data;
@@ -71,7 +82,7 @@ FSC_INLINE int fsc_cell_type(const fsc_strided *array)
 
 FSC_INLINE double fsc_derive(const fsc_strided *array, int x, int y)
 {
-    if (array->mask.data && fsc_number_at(&array->mask, x, y) != 0)
+    if (fsc_is_masked(&array->mask, x, y))
         return fsc_absent_wide();
     if (array->combine == FSC_COLUMN_NUMBER)
         return x;

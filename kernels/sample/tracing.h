@@ -44,10 +44,12 @@ FSC_INLINE unsigned fsc_scramble(unsigned a, unsigned b)
 
 FSC_INLINE float fsc_flow_part(const fsc_tracers *t, int axis, int x, int y)
 {
+    if (t->flow[axis].type == FSC_F32)
+        return *(const float *)fsc_element_at(&t->flow[axis], x, y) * (float)t->per_unit[axis];
     return (float)(fsc_number_at(&t->flow[axis], x, y) * t->per_unit[axis]);
 }
 
-/* Between the four nearest cells' centres. */
+/* Between the four nearest cells' centres. Those that are masked stand still. */
 FSC_INLINE fsc_pair fsc_flow_at(const fsc_tracers *t, fsc_pair place)
 {
     const float x = fsc_smaller(fsc_larger(place.x, 0), (float)t->region.width) - 0.5F;
@@ -56,14 +58,17 @@ FSC_INLINE fsc_pair fsc_flow_at(const fsc_tracers *t, fsc_pair place)
     const int left = t->region.x + (int)floorf(x), top = t->region.y + (int)floorf(y);
     const int x0 = fsc_fold(left, t->width, 1), x1 = fsc_fold(left + 1, t->width, 1);
     const int y0 = fsc_fold(top, t->height, 1), y1 = fsc_fold(top + 1, t->height, 1);
-    float parts[2];
+    fsc_pair flow = {0, 0};
     FSC_UNROLL
-    for (int axis = 0; axis < 2; axis++)
-        parts[axis] =
-            (1 - down) *
-                ((1 - across) * fsc_flow_part(t, axis, x0, y0) + across * fsc_flow_part(t, axis, x1, y0)) +
-            down * ((1 - across) * fsc_flow_part(t, axis, x0, y1) + across * fsc_flow_part(t, axis, x1, y1));
-    const fsc_pair flow = {parts[0], parts[1]};
+    for (int i = 0; i < 4; i++) {
+        const int column = i % 2 ? x1 : x0, row = i / 2 ? y1 : y0;
+        const float weight = (i % 2 ? across : 1 - across) * (i / 2 ? down : 1 - down);
+        const fsc_pair own = {fsc_flow_part(t, 0, column, row), fsc_flow_part(t, 1, column, row)};
+        if (!fsc_is_masked(&t->mask, column, row)) {
+            flow.x += weight * own.x;
+            flow.y += weight * own.y;
+        }
+    }
     return flow;
 }
 
@@ -86,9 +91,8 @@ FSC_INLINE int fsc_is_in_region(const fsc_tracers *t, fsc_pair p)
 
 FSC_INLINE int fsc_is_afloat(const fsc_tracers *t, fsc_pair p)
 {
-    return fsc_is_in_region(t, p) &&
-           (!t->mask.data || fsc_number_at(&t->mask, fsc_fold(t->region.x + (int)p.x, t->width, 1),
-                                           fsc_fold(t->region.y + (int)p.y, t->height, 1)) == 0);
+    return fsc_is_in_region(t, p) && !fsc_is_masked(&t->mask, fsc_fold(t->region.x + (int)p.x, t->width, 1),
+                                                    fsc_fold(t->region.y + (int)p.y, t->height, 1));
 }
 
 /* By the midpoint rule. */

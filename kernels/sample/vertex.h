@@ -41,6 +41,19 @@ FSC_INLINE float fsc_light(const fsc_mesh *m, float own, const int *columns, con
     return 0.3F + 0.14F * up + 0.6F * diffuse + 0.26F * gloss;
 }
 
+/* A bin's share of absent cells; but most of it where few bins around have any, as along a thin wall. */
+FSC_INLINE float fsc_absent_share(const fsc_mesh *m, const int *columns, const int *rows)
+{
+    const float share = -m->bins[rows[1] * m->columns + columns[1]].missing;
+    int whole = 0;
+    if (share <= 0)
+        return 0;
+    FSC_UNROLL
+    for (int i = 0; i < 9; i++)
+        whole += m->bins[rows[i / 3] * m->columns + columns[i % 3]].missing == 0;
+    return whole >= 4 ? fsc_larger(share, 0.9F) : share;
+}
+
 FSC_INLINE fsc_vertex fsc_make_vertex(const fsc_mesh *m, int index)
 {
     const int row = index / m->columns, column = index - row * m->columns;
@@ -50,7 +63,7 @@ FSC_INLINE fsc_vertex fsc_make_vertex(const fsc_mesh *m, int index)
     const fsc_shown shown = fsc_show_bin(m, column, row);
     fsc_vertex vertex = {fsc_bin_centre(column, m->width, m->columns),
                          fsc_bin_centre(row, m->height, m->rows), shown.value, FSC_LIGHT_NOT_FINITE};
-    const float absent = fsc_larger(-m->bins[index].missing, 0);
+    const float absent = fsc_absent_share(m, columns, rows);
     if (absent > 0 && !fsc_finite(shown.value)) {
         vertex.light = FSC_LIGHT_ABSENT;
     } else if (shown.tint < 1) {

@@ -105,9 +105,9 @@ def _take_components(array: Strided, kind: str) -> tuple[list[tuple[int, int]], 
     raise ValueError(f"kind '{kind}' takes {shapes}, or a batch of those; this has shape {shape}")
 
 
-def _as_batch(array: Strided, kind: str | None) -> Batch:
+def _as_batch(array: Strided, kind: str | None, *, of_bytes: bool) -> Batch:
     shape, axes, code = tuple(length for length, _ in array.axes), list(array.axes), array.code
-    if kind is None and code == "u1" and len(shape) in (3, 4) and shape[-1] in (3, 4) and shape[-2] > 4:
+    if kind is None and of_bytes and len(shape) in (3, 4) and shape[-1] in (3, 4) and shape[-2] > 4:
         kind = "rgb"  # as every image library has it
     place, components = 0, (1, 0)
     if kind in _KINDS:
@@ -228,7 +228,10 @@ def describe_batch(source: Any, kind: str | None = None) -> tuple[Batch, object]
         ):  # which may only have noted that it is conjugated or negated
             source = source.resolve_conj().resolve_neg()
         array, owner = _export(source)
-    return _as_batch(array, kind), owner
+    masked_bytes = (
+        isinstance(source, np.ma.MaskedArray) and source.dtype == np.uint8
+    )  # which are floats by now
+    return _as_batch(array, kind, of_bytes=array.code == "u1" or masked_bytes), owner
 
 
 def describe(source: Any) -> tuple[Array, object]:

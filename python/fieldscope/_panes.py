@@ -145,7 +145,8 @@ class Layout:
             for pane in self._describe(title, item)
         ]
         if not 1 <= len(panes) <= MOST_PANES:
-            raise ValueError(f"a picture has 1 to {MOST_PANES} panes, not {len(panes)}")
+            doubled = "; a complex array takes two" if any(p.kind == _arrays.PHASE for p in panes) else ""
+            raise ValueError(f"a picture has 1 to {MOST_PANES} panes, not {len(panes)}{doubled}")
         self._owners.append(panes)
         self._panes = (_library.Pane * len(panes))(*panes)
 

@@ -76,7 +76,8 @@ static void assert_refused(fsc_view *view, const fsc_pane *panes, size_t count, 
 
 static void components_lie_side_by_side_unless_they_are_given_a_stride(void **state)
 {
-    fsc_view *view = fsc_view_open(&(fsc_view_desc){.headless = 1, .width = 2, .height = 1, .no_hud = 1});
+    fsc_view *view = fsc_view_open(
+        &(fsc_view_desc){.headless = 1, .width = 2, .height = 1, .no_hud = 1, .on_diagnostic = hear});
     const unsigned char interleaved[] = {10, 20, 30, 40, 50, 60}, planar[] = {10, 40, 20, 50, 30, 60};
     const fsc_array first = {interleaved, 2, 1, FSC_UINT8}, second = {planar, 2, 1, FSC_UINT8};
     const fsc_pane panes[] = {{&first, .kind = FSC_KIND_RGB},
