@@ -26,9 +26,9 @@ fsc_folder(render
 target_include_directories(fsc_render SYSTEM PUBLIC ${FSC_CGLM_INCLUDE} ${FSC_GLEW_INCLUDE} ${FSC_STB_INCLUDE})
 
 fsc_folder(view
-  SOURCES arrows.c axes.c blend.c camera.c chart.c cloud.c colormap.c colour_bar.c curve.c dashboard.c dashboard_draw.c
-          dashboard_input.c display.c frame.c hud.c input.c layout.c look.c pacer.c pane.c pane_curves.c pane_grid.c
-          pane_hud.c pane_sample.c reduction.c scale.c ticks.c tracers.c viewer.c
+  SOURCES arrows.c axes.c blend.c box_steering.c camera.c chart.c cloud.c colormap.c colour_bar.c curve.c dashboard.c dashboard_draw.c
+          dashboard_input.c display.c frame.c hud.c input.c layout.c lens.c look.c pacer.c pane.c pane_curves.c pane_grid.c
+          pane_hud.c pane_sample.c reduction.c scale.c ticks.c tracers.c viewer.c volume.c
   SHARES colormap.h curve.h display.h hud.h look.h pacer.h pane_grid.h pane_input.h scale.h served_size.h ticks.h transfer_hook.h
          viewer.h
   USES render sample io)

@@ -20,6 +20,6 @@ fsc_folder(engine
   USES device language)
 
 fsc_folder(sample
-  SOURCES convert.c cpu_kernels.c painter_set.c percentiles.c resident.c sampler.c units.c
-  SHARES convert.h painter_set.h resident.h sampler.h units.h vertex.h
+  SOURCES convert.c cpu_kernels.c painter_set.c percentiles.c resident.c sampler.c solid_copy.c units.c
+  SHARES convert.h painter_set.h resident.h sampler.h solid_copy.h units.h vertex.h
   USES engine)

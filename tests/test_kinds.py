@@ -86,7 +86,7 @@ def test_phases_either_side_of_the_cut_do_not_cancel(path):
     assert np.abs(pixels - back)[:, 30:].max() <= 3
     short_of_it = saved(nearly_back * np.exp(-0.01j))
     curve = frame(short_of_it, "--view", "line", "--no-hud", resolution="240x100", path=path)[:, 120:]
-    assert (curve[:6] != BACKGROUND).any() and (curve[6:] == BACKGROUND).all()
+    assert (curve[:12] != BACKGROUND).any() and (curve[12:] == BACKGROUND).all()
 
 
 @pytest.mark.parametrize("path", PATHS)

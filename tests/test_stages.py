@@ -1,12 +1,12 @@
 """Stages, inputs and wide stencils: fused, plain and NumPy agree to the bit."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import BUILD, ENGINES, GPU, ROOT, call, doctor
+from harness import ENGINES, GPU, ROOT
 from rules import Rule
+from stepping import WARPS, run_cases
 
 # Channels, inputs, LETs, the reach of an AT, and whether a GPU fuses so much, if all agree on that.
 SHAPES = [
@@ -20,53 +20,11 @@ SHAPES = [
     (2, 1, 12, 4, False),
 ]
 SMALL = [(1, 1), (2, 3), (9, 1), (1, 11), (8, 8)]
-# "warps" runs the GPU's kernels on the CPU, a lane at a time, through the double.
 SIZES = {
     "cpu": [*SMALL, (67, 45), (256, 700)],
     "warps": [*SMALL, (259, 30), (260, 13)],
     "gpu": [*SMALL, (67, 45), (333, 257), (512, 300), (1030, 41)],
 }
-
-
-def build_for_the_double(name):
-    subprocess.run([BUILD / "tools" / "fsc-translate", name, "program.inc"], check=True)
-    flags = [
-        "-std=c++17",
-        "-O1",
-        "-w",
-        "-shared",
-        "-fPIC",
-        "-ffp-contract=off",
-        "-fno-strict-aliasing",
-        "-U_FORTIFY_SOURCE",
-    ]
-    traps = ["-fsanitize=alignment,bounds", "-fsanitize-undefined-trap-on-error"]
-    sources = ["-I.", f"-I{ROOT}/kernels/language/runtime", '-DPROGRAM="program.inc"', "-xc++"]
-    subprocess.run(
-        ["g++", *flags, *traps, *sources, ROOT / "tests/double/warp.cuh", "-o", "real.so"], check=True
-    )
-    return {"DOUBLE_KERNELS": Path("real.so").resolve()}
-
-
-def run_cases(name, path, cases):
-    """For each (width, height, boundary, engine, steps by call): the depth, the measures and the state."""
-    lines = [f"{w} {h} {b} {e} {i}.npy {' '.join(map(str, s))}\n" for i, (w, h, b, e, s) in enumerate(cases)]
-    if path == "warps" and not doctor()["kernels"]:
-        pytest.skip("this build has no CUDA")
-    done = call(
-        name,
-        "cpu" if path == "cpu" else "cuda",
-        program="run-field",
-        path="double" if path == "warps" else path,
-        env=build_for_the_double(name) if path == "warps" else {},
-        input="".join(lines),
-    )
-    rows = [[float(word) for word in line.split()] for line in done.out.splitlines()]
-    assert len(rows) == len(cases)
-    return [(row[0], row[1:], np.load(f"{i}.npy")) for i, row in enumerate(rows)]
-
-
-WARPS = pytest.param("warps", marks=pytest.mark.slow)
 
 
 @pytest.mark.parametrize("path", ["cpu", WARPS, GPU])
@@ -78,11 +36,11 @@ def test_random_rules_match_numpy(path, seed):
     rule = Rule(seed, *shape)
     Path("rule.field").write_text(rule.text())
     ways = [("plain", [13]), ("fused", [13]), ("fused", [1, 2, 3, 7])]
-    cases = [(*size, b, *way) for size in SIZES[path] for b in ("periodic", "clamp") for way in ways]
+    cases = [(size, b, *way) for size in SIZES[path] for b in ("periodic", "clamp") for way in ways]
     results = run_cases("rule.field", path, cases)
     for i, (case, (_, measures, state)) in enumerate(zip(cases, results)):
         if i % len(ways) == 0:
-            expected, expected_measures = rule.run(*case[:3], 13)
+            expected, expected_measures = rule.run(*case[:2], 13)
         assert np.array_equal(state, expected), case
         assert measures == expected_measures, case
     assert len(np.unique(state)) > 100
@@ -103,7 +61,7 @@ MEASURE(spread, rms) { return other; }
 def test_a_let_is_one_random_field_however_it_is_read(path):
     Path("noisy.field").write_text(NOISY)
     ways = [("plain", [9]), ("fused", [9]), ("fused", [4, 5])]
-    results = run_cases("noisy.field", path, [(130, 100, "clamp", *way) for way in ways])
+    results = run_cases("noisy.field", path, [((130, 100), "clamp", *way) for way in ways])
     for _, measures, state in results[1:]:
         assert state.tobytes() == results[0][2].tobytes()
         assert measures == results[0][1]
@@ -117,7 +75,7 @@ def test_a_let_is_one_random_field_however_it_is_read(path):
 def test_the_real_equations_fuse_and_keep_their_bits(path, name):
     source = name if name in ("cahn-hilliard", "acoustic") else ROOT / "examples" / "fields" / f"{name}.field"
     ways = [("plain", [61]), ("fused", [61]), ("fused", [7, 1, 53])]
-    cases = [(301, 260, boundary, *way) for boundary in ("periodic", "clamp") for way in ways]
+    cases = [((301, 260), boundary, *way) for boundary in ("periodic", "clamp") for way in ways]
     results = run_cases(source, path, cases)
     for i, (depth, measures, state) in enumerate(results):
         _, plain_measures, plain = results[i - i % len(ways)]

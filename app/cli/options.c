@@ -264,7 +264,7 @@ typedef struct {
 
 static const option table[] = {
     HEADING("The field"),
-    {"size", "WxH", "cells, from 1x1 (256x256, or the field's own)", read_size},
+    {"size", "WxH[xD]", "cells, from 1x1 (256x256 or 64x64x64, or the field's own)", read_size},
     {"set", "NAME=VALUE", "a parameter; `fieldscope list fields` shows them", read_setting},
     {"seed", "N", "the random start (0)", read_seed},
     {"init", "[NAME=]FILE", "the initial state, or one channel or input; it also sets the size", read_init,
@@ -290,7 +290,7 @@ static const option table[] = {
     {"serve-host", "ADDRESS", "where that listens (127.0.0.1)", STORED(serve_host)},
     {"resolution", "WxH", "pixels (1280x720)", read_resolution},
     {"position", "X,Y", "where the window opens", read_position},
-    {"view", "NAME", "surface, flat, wire, points or line (surface, or the field's own)",
+    {"view", "NAME", "surface, flat, wire, points, line; in 3D volume, iso, slices (the field's own)",
      LOOK(look_read_mode)},
     {"colormap", "NAME", "see `fieldscope list colormaps`; NAME_r reverses one (viridis, or the field's own)",
      LOOK(look_read_colormap)},
@@ -298,7 +298,7 @@ static const option table[] = {
      "the colour range, its percentiles, or one for all panes (auto, or the field's)", LOOK(look_read_range)},
     {"scale", "linear|log|symlog[:T]", "of the colours and heights (linear, or the field's own)",
      LOOK(look_read_scale)},
-    {"extent", "X0:X1[,Y0:Y1]|cells", "axes, from the first column and row to the last",
+    {"extent", "X0:X1[,Y0:Y1]|cells", "axes, from the first cell to the last; a third is z, in 3D",
      LOOK(look_read_extent)},
     {"label", "TEXT", "the colour bar's caption", LOOK(look_read_label)},
     {"profile", "row[:N]|column[:N]", "a curve along it, under the picture", LOOK(look_read_profile)},
@@ -322,6 +322,13 @@ static const option table[] = {
      LOOK(look_read_tracer_step)},
     {"height", "NAME", "the surface's height, where its colour is something else", read_height},
     {"mask", "NAME|none", "cells where it is not 0 are solid or missing (the field's own)", read_mask},
+    HEADING("3D"),
+    {"level", "V|auto", "the isosurface's value (the middle of the colour range)", LOOK(look_read_level)},
+    {"opacity", "F", "of the volume (1); --reduce max, min or mean projects it instead",
+     LOOK(look_read_opacity)},
+    {"clip", "X0:X1,Y0:Y1,Z0:Z1", "the part that is seen, as shares of each side (0:1,0:1,0:1)",
+     LOOK(look_read_clip)},
+    {"cuts", "X,Y,Z", "where the slices are, likewise (0.5,0.5,0.5)", LOOK(look_read_cuts)},
     HEADING("Output"),
     {"dump-frames", "PATTERN", "a PNG for each frame with %d or %04d, else for the last", read_pattern,
      STORED(outputs.frames)},
@@ -514,6 +521,10 @@ fsc_status options_parse(int count, char **arguments, run_settings *out, failure
         out->look.look.mode = *out->with.names[HEIGHT] ? FSC_VIEW_SURFACE : FSC_VIEW_FLAT;
         out->look.has_mode = true;
     }
+    if (out->look.look.has_level && !out->look.has_mode) {
+        out->look.look.mode = FSC_VIEW_ISO;
+        out->look.has_mode = true;
+    }
     if (o.compute != COMPUTE_AUTO && out->transfer == FSC_TRANSFER_AUTO)
         out->transfer = o.compute == COMPUTE_CPU ? FSC_TRANSFER_HOST : FSC_TRANSFER_CUDA;
     return FSC_OK;
@@ -521,7 +532,7 @@ fsc_status options_parse(int count, char **arguments, run_settings *out, failure
 
 void options_print_help(void)
 {
-    puts("fieldscope shows a 2D field live from GPU memory, and explains CUDA-graphics mistakes.\n\n"
+    puts("fieldscope shows a 2D or 3D field live from GPU memory, and explains CUDA-graphics mistakes.\n\n"
          "Usage\n"
          "  fieldscope [SOURCE] [options]    SOURCE is a built-in field (" DEFAULT_FIELD "), a .field file,\n"
          "                                   or data to look at: X.npy, X.png, X.tif, X.npz[:NAME], "

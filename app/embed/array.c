@@ -20,21 +20,36 @@ bool array_describe(const fsc_array *array, array_verdict *out)
     if (MIN(array->width, array->height) < 1 || MAX(array->width, array->height) > FIELD_MAX_SIDE)
         return REFUSE(out, "an array has 1 to %d elements a side, not %lld x %lld", FIELD_MAX_SIDE,
                       (long long)array->width, (long long)array->height);
+    const int64_t layers = MAX(array->depth, 1);
+    if (array->depth < 0 || layers > FIELD_MAX_SIDE / array->height)
+        return REFUSE(out, "an array's depth times its height is 0 to %d, not %lld times %lld",
+                      FIELD_MAX_SIDE, (long long)array->depth, (long long)array->height);
     const int size = element_types[array->type].bytes;
     const long long across = array->element_stride || array->exact_strides ? array->element_stride : size;
     const bool dense = !array->row_stride && !array->exact_strides;
     const double row = fabs((double)across) * (double)array->width;
-    if (row + (dense ? row : fabs((double)array->row_stride)) * (double)array->height > 0x1p60)
+    const double layer = row + (dense ? row : fabs((double)array->row_stride)) * (double)array->height;
+    if ((layer + fabs((double)array->layer_stride)) * (double)layers > 0x1p60)
         return REFUSE(out, "the array's shape and strides span more memory than any machine has");
     const long long down = dense ? across * array->width : array->row_stride;
+    const long long on =
+        array->layer_stride || array->exact_strides ? array->layer_stride : down * array->height;
+    if (layers > 1 && on % size)
+        return REFUSE(out, "the layer stride (%lld bytes) must be a multiple of %d for %s", on, size,
+                      element_types[array->type].name);
     if ((uintptr_t)array->data % (unsigned)size || (array->width > 1 && across % size) ||
         (array->height > 1 && down % size))
         return REFUSE(out,
                       "the pointer %p and the strides (%lld and %lld bytes) must be multiples of %d for %s",
                       array->data, down, across, size, element_types[array->type].name);
     out->source = (source){.width = (int)array->width,
-                           .height = (int)array->height,
+                           .height = (int)(array->height * layers),
+                           .layers = (int)array->depth,
                            .array = {{array->data, down, across, (int)array->type}}};
+    if (layers > 1 && on != down * array->height) {
+        out->source.array.first.layer_rows = (int)array->height;
+        out->source.array.first.layer_stride = on;
+    }
     out->type_name = element_types[array->type].name;
     return true;
 }
@@ -85,11 +100,15 @@ static bool wait_for_stream(const array_access *access, cu_context owner, void *
 bool array_acquire(const fsc_array *array, const array_access *access, array_verdict *out)
 {
     source *s = &out->source;
-    const long long across = s->array.first.column_stride * (s->width - 1),
-                    down = s->array.first.row_stride * (s->height - 1);
-    const uintptr_t first = (uintptr_t)array->data + (uintptr_t)(MIN(across, 0) + MIN(down, 0));
-    const uintptr_t end = (uintptr_t)array->data +
-                          (uintptr_t)(MAX(across, 0) + MAX(down, 0) + element_types[array->type].bytes);
+    const fsc_layout *l = &s->array.first;
+    const int rows = l->layer_rows ? l->layer_rows : s->height;
+    const long long spans[] = {l->column_stride * (s->width - 1), l->row_stride * (rows - 1),
+                               l->layer_stride * (s->layers - 1)};
+    uintptr_t first = (uintptr_t)array->data, end = first + (uintptr_t)element_types[array->type].bytes;
+    for (size_t axis = 0; axis < COUNT(spans); axis++) {
+        first += (uintptr_t)MIN(spans[axis], 0);
+        end += (uintptr_t)MAX(spans[axis], 0);
+    }
 
     pointer_facts facts = {0};
     if (access->has_cuda && (out->driver_result = examine(&access->cu, array->data, &facts)) != 0)
@@ -97,9 +116,8 @@ bool array_acquire(const fsc_array *array, const array_access *access, array_ver
     s->on_device = facts.type == CUMEM_DEVICE || facts.managed;
     out->memory_name = facts.managed ? "managed" : s->on_device ? "device" : "host";
     if (s->on_device && (first < facts.start || first > end || end > facts.start + facts.bytes))
-        return REFUSE(out,
-                      "%d x %d %s with these strides covers bytes %lld to %lld of an allocation of %zu bytes",
-                      s->width, s->height, out->type_name, (long long)(first - facts.start),
+        return REFUSE(out, "%s %s with these strides covers bytes %lld to %lld of an allocation of %zu bytes",
+                      source_spell_size(s).text, out->type_name, (long long)(first - facts.start),
                       (long long)(end - facts.start), facts.bytes);
     out->ordinal = s->on_device && !facts.managed ? facts.ordinal : -1;
     if (out->ordinal >= 0 && out->ordinal != access->ordinal)
@@ -108,7 +126,7 @@ bool array_acquire(const fsc_array *array, const array_access *access, array_ver
                       access->of_field ? "on the array's" : "with no device named");
     if (!s->on_device && (first > end || !os_memory_readable(cuda_pointer(first), end - first))) {
         out->needs_cuda = !access->has_cuda && is_gpu_memory(array->data);
-        return REFUSE(out, "%d x %d %s at %p is %s", s->width, s->height, out->type_name, array->data,
+        return REFUSE(out, "%s %s at %p is %s", source_spell_size(s).text, out->type_name, array->data,
                       out->needs_cuda ? "GPU memory, and this view is on the host path"
                                       : "not all readable: it was freed, or the shape runs past it");
     }

@@ -22,7 +22,8 @@ static fsc_status query(hosted *h, fsc_field_info *out, size_t size)
     const bool on_gpu = h->device.kind == DEVICE_CUDA;
     const fsc_field_info info = {.name = now.equation->name,
                                  .width = now.field.width,
-                                 .height = now.field.height,
+                                 .height = now.field.height / MAX(now.field.layers, 1),
+                                 .depth = now.field.layers,
                                  .steps = now.field.step,
                                  .boundary = now.settings.clamp ? FSC_BOUNDARY_CLAMP : FSC_BOUNDARY_PERIODIC,
                                  .seed = now.settings.seed,

@@ -99,6 +99,11 @@ static fsc_status take_settings(hosted *h, const fsc_field_desc *d, simulation_s
         (MIN(d->width, d->height) < 1 || MAX(d->width, d->height) > FIELD_MAX_SIDE))
         return HOSTED_REFUSE(h, "a field has 1 to %d cells a side, not %lld x %lld", FIELD_MAX_SIDE,
                              (long long)d->width, (long long)d->height);
+    if (d->depth && (d->depth < 0 || !d->height || d->depth > FIELD_MAX_SIDE / d->height))
+        return HOSTED_REFUSE(h,
+                             "a depth goes with a width and a height, and times the height is at most %d; "
+                             "these are %lld and %lld",
+                             FIELD_MAX_SIDE, (long long)d->depth, (long long)d->height);
     if ((unsigned)d->boundary > FSC_BOUNDARY_CLAMP || (unsigned)d->compute > FSC_COMPUTE_CPU)
         return HOSTED_REFUSE(h, "%d is no fsc_boundary, or %d no fsc_compute", (int)d->boundary,
                              (int)d->compute);
@@ -109,6 +114,7 @@ static fsc_status take_settings(hosted *h, const fsc_field_desc *d, simulation_s
                              (const void *)d->parameters, MAX_PARAMETER_VALUES);
     s->size[0] = (int)d->width;
     s->size[1] = (int)d->height;
+    s->size[2] = (int)d->depth;
     s->boundary = d->boundary == FSC_BOUNDARY_DEFAULT ? UNSET : d->boundary == FSC_BOUNDARY_CLAMP;
     s->seed = d->seed ? (long long)d->seed : UNSET;
     for (s->param_count = 0; s->param_count < (int)d->parameter_count; s->param_count++) {

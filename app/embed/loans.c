@@ -90,7 +90,10 @@ static fsc_status lend(hosted *h, const char *name, loan *l)
     if (quantity < 0)
         return HOSTED_REFUSE(h, "%s has no quantity '%s'; it has %s", now.equation->name, name,
                              equation_list_quantities(info, 0, equation_quantity_count(info)).text);
-    *l = (loan){h, .layout = {.pitch = field_pitch(f), .width = now.field.width, .height = now.field.height}};
+    *l = (loan){h, .layout = {.pitch = field_pitch(f),
+                              .width = now.field.width,
+                              .height = now.field.height,
+                              .depth = now.field.layers}};
     TRY(loans_settle(h));
     TRY(field_compute(f, quantity, NULL, &l->first));
     lent_memory *fresh = calloc(1, sizeof *fresh);
@@ -115,12 +118,16 @@ fsc_loan *fsc_field_borrow_at(fsc_field *handle, const char *name, fsc_array *ou
                                    : FSC_OK;
     fsc_loan *made = status == FSC_OK && l ? hosted_add_loan(l) : NULL;
     if (made && out) {
+        const int64_t height = l->layout.height / MAX(l->layout.depth, 1),
+                      row = l->layout.pitch * (int64_t)sizeof(float);
         const fsc_array array = {l->first,
                                  l->layout.width,
-                                 l->layout.height,
+                                 height,
                                  FSC_FLOAT32,
-                                 .row_stride = l->layout.pitch * (int64_t)sizeof(float),
-                                 .element_stride = sizeof(float)};
+                                 .row_stride = row,
+                                 .element_stride = sizeof(float),
+                                 .depth = l->layout.depth,
+                                 .layer_stride = row * height};
         copy_versioned(out, array_size, &array, sizeof array);
     } else {
         if (status == FSC_OK)
@@ -137,8 +144,8 @@ static fsc_status read_loan(const loan *l, float *values, size_t count)
 {
     const fsc_pass *layout = &l->layout;
     if (!values || count != (size_t)layout->width * (size_t)layout->height)
-        return HOSTED_REFUSE(l->owner, "the array is %d x %d, and there is room for %zu floats",
-                             layout->width, layout->height, values ? count : 0);
+        return HOSTED_REFUSE(l->owner, "the array has %d rows of %d, and there is room for %zu floats",
+                             layout->height, layout->width, values ? count : 0);
     TRY(device_wait_for_all(&l->owner->device));
     return rows_read(&l->owner->device, layout, l->first, layout->height, values);
 }

@@ -39,7 +39,7 @@ static bool split_components(const fsc_pane *p, pane_arrays *all, pane_verdict *
     if (count < kinds[p->kind].fewest || count > kinds[p->kind].most)
         return REFUSE(out, "Set the pane's `kind` and `components` to suit each other.",
                       "%s cannot have %d components", kinds[p->kind].name, count);
-    if (p->kind == FSC_KIND_POINTS && first.height != 1)
+    if (p->kind == FSC_KIND_POINTS && (first.height != 1 || first.depth))
         return REFUSE(out, "Give their number as the width, and a height of 1.",
                       "points are one row, not %lld", (long long)first.height);
     const int64_t size = element_types[first.type].bytes;
@@ -77,6 +77,10 @@ bool pane_arrays_describe(const fsc_pane *p, size_t array_size, pane_arrays *out
             return REFUSE(refused, "Give it a pane of its own.", "%s", companion_obstacle(p->kind, i));
         if (!copy_array(with[i], array_size, array, refused))
             return false;
+        if (array->depth != own->depth)
+            return REFUSE(refused, "Give it an element for each cell.",
+                          "its depth is %lld, and that of the array under it %lld", (long long)array->depth,
+                          (long long)own->depth);
         if (array->width != own->width || array->height != own->height)
             return REFUSE(refused, "Give it an element for each cell.",
                           "it is %lld x %lld, and the array under it %lld x %lld", (long long)array->width,

@@ -41,7 +41,8 @@ static fsc_status read_pane(const host_looks *h, reporter *r, const fsc_pane *p,
     return FSC_OK;
 }
 
-fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, int count)
+fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, const pane_input *inputs,
+                            int count)
 {
     const pane_grid *g = viewer_panes(v);
     look looks[MOST_PANES];
@@ -51,10 +52,12 @@ fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, int
     }
     TRY(viewer_set_pane_count(v, count, &h->base));
     memset(h->said, 0, sizeof h->said);
-    for (const fsc_pane *p = panes; p < panes + count && !h->has_mode; p++) {
-        h->has_mode = p->arrow_x || p->tracer_x || p->kind == FSC_KIND_VECTOR;
-        if (h->has_mode && !p->height)
-            looks[0].mode = h->base.mode = FSC_VIEW_FLAT;
+    for (const pane_input *in = inputs; in < inputs + count && !h->has_mode; in++) {
+        const bool has_flow =
+            pane_input_has(in, ARROW_X) || pane_input_has(in, TRACER_X) || in->kind == FSC_KIND_VECTOR;
+        h->has_mode = has_flow || in->parts[0].layers;
+        if (h->has_mode && !pane_input_has(in, HEIGHT))
+            looks[0].mode = h->base.mode = has_flow ? FSC_VIEW_FLAT : FSC_VIEW_VOLUME;
     }
     for (int i = 0; i < count; i++) {
         pane_set_look(g->panes[i], &looks[i]);

@@ -9,12 +9,13 @@
 
 typedef struct {
     look base;
-    bool has_mode; /* it was chosen, or has already turned flat for a vector field */
+    bool has_mode; /* it was chosen, or has already followed a vector field or a 3D array */
     char said[MOST_PANES][OWN_SETTINGS][128];
 } host_looks;
 
 /* Gives the viewer those panes. A failure has been reported, and changes nothing. */
-fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, int count);
+fsc_status host_looks_apply(host_looks *h, viewer *v, const fsc_pane *panes, const pane_input *inputs,
+                            int count);
 /* For every pane that has not been given its own. Returns what it expects of `value`, or NULL. */
 const char *host_looks_set(host_looks *h, viewer *v, const char *name, reading *value);
 

@@ -135,7 +135,7 @@ static fsc_status draw(embedded *e, show_call *call)
     const double start = os_seconds();
     TRY(check_reachable(e));
     TRY(follow_array(e, call->ordinal)); /* another thread's array may have moved the view meanwhile */
-    TRY(host_looks_apply(&e->looks, v, call->panes, call->count));
+    TRY(host_looks_apply(&e->looks, v, call->panes, call->inputs, call->count));
     TEXT_SET(e->subtitle, "%s", call->subtitle);
     set_clock(e, call);
     if (call->stay == STAY_UNTIL_CLOSED)
@@ -253,8 +253,8 @@ static void add_to_subtitle(show_call *call)
 {
     const array_verdict *verdict = &call->last.verdict;
     char about[sizeof call->subtitle];
-    TEXT_SET(about, "%d x %d  %s in %s memory", verdict->source.width, verdict->source.height,
-             verdict->type_name, verdict->memory_name);
+    TEXT_SET(about, "%s  %s in %s memory", source_spell_size(&verdict->source).text, verdict->type_name,
+             verdict->memory_name);
     const bool alike = call->at == 0 || strcmp(about, call->subtitle) == 0;
     TEXT_SET(call->subtitle, "%s", alike ? about : "arrays of several sizes or kinds");
 }

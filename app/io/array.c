@@ -50,18 +50,35 @@ static fsc_status take_components(data *d, array_shape *s, const char *name, fai
                 name, shape_format(&d->stored).text, kinds[d->kind].wanted);
 }
 
+static fsc_status take_layers(data *d, array_shape *s, const char *name, failure *why)
+{
+    while (s->axes > 4 && s->length[0] == 1)
+        drop_axis(s, 0);
+    if (s->axes != 3 && s->axes != 4)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "%s has shape %s, and a 3D field takes (D, H, W) or (channels, D, H, W)", name,
+                    shape_format(&d->stored).text);
+    const uint64_t *sides = &s->length[s->axes - 3];
+    d->layers = (int)MIN(sides[0], DATA_MAX_SIDE);
+    *s = (array_shape){
+        3, {s->axes == 4 ? s->length[0] : 1, MIN(sides[0], INT32_MAX) * MIN(sides[1], INT32_MAX), sides[2]}};
+    return FSC_OK;
+}
+
 fsc_status data_choose_sides(data *d, const char *name, failure *why)
 {
     array_shape kept = d->stored;
     d->components = d->is_complex ? 2 : 1;
     if (d->kind > DATA_NUMBERS)
         TRY(take_components(d, &kept, name, why));
-    else if (d->is_complex && d->kind == DATA_REALS)
+    else if (d->is_complex && d->kind != DATA_NUMBERS)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "%s holds complex numbers, which can only be looked at; save its real part or its abs()",
                     name);
+    if (d->kind == DATA_SOLIDS)
+        TRY(take_layers(d, &kept, name, why));
     /* Axes of length 1 go, the first one first, for as long as there are more than two. */
-    for (int i = 0; i < kept.axes && kept.axes > 2 && d->kind <= DATA_NUMBERS;)
+    for (int i = 0; i < kept.axes && kept.axes > 2 && (d->kind == DATA_REALS || d->kind == DATA_NUMBERS);)
         if (kept.length[i] == 1)
             drop_axis(&kept, i);
         else
@@ -118,6 +135,8 @@ const void *data_element(const data *d, size_t index)
 
 bool data_as_channels(data *d, int channels)
 {
+    if (d->layers)
+        return d->slices == channels;
     if (d->stored.axes != 3 || d->stored.length[0] != (uint64_t)channels)
         return false;
     d->slices = channels;

@@ -24,8 +24,9 @@ typedef struct {
 
 typedef enum { AS_FLOAT32, AS_EXACT } data_precision;
 
-/* What an array is read as. DATA_NUMBERS is DATA_REALS, or else complex ones, with two components. */
-typedef enum { DATA_REALS, DATA_NUMBERS, DATA_COLOURS, DATA_VECTORS, DATA_POINTS } data_kind;
+/* What an array is read as. DATA_NUMBERS is DATA_REALS, or else complex ones, with two components.
+ * DATA_SOLIDS are 3D arrays, each of which is one slice. */
+typedef enum { DATA_REALS, DATA_SOLIDS, DATA_NUMBERS, DATA_COLOURS, DATA_VECTORS, DATA_POINTS } data_kind;
 
 typedef struct {
     data_precision precision; /* these two are set before loading */
@@ -34,6 +35,7 @@ typedef struct {
     void *values;              /* (slices, height, width); free() it */
     int slices, height, width; /* points are one row */
     int components; /* of each cell, side by side; or if `planar`, one whole picture after another */
+    int layers;     /* of a solid, whose `height` counts the rows of them all; otherwise 0 */
     bool planar, is_complex;
     bool was_whole; /* integers, in the file */
     float_loss loss;

@@ -5,9 +5,9 @@
 #include "npy.h"
 #include "output.h"
 
-/* Version 2 adds inputs, and more than 16 channels. What needs neither is still written as version 1, which
- * earlier releases open. */
-#define CHECKPOINT_VERSION 2
+/* Version 2 adds inputs, and more than 16 channels, and version 3 is of a 3D field. What needs none of that
+ * is still written as version 1, which earlier releases open. */
+#define CHECKPOINT_VERSION 3
 #define CHECKPOINT_1_MAX_CHANNELS 16
 #define CHECKPOINT_NAME_SIZE 128
 #define CHECKPOINT_WORD_SIZE 32 /* the name of a channel or parameter */

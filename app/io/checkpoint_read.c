@@ -104,13 +104,14 @@ static fsc_status read_all(npz_reader *r, checkpoint *c, data *state, data *inpu
     c->fingerprint = npz_fingerprint(r);
     if (!state)
         return FSC_OK;
+    state->kind = inputs->kind = version == 3 ? DATA_SOLIDS : DATA_REALS;
     TRY(read_large(r, "state", state, why));
     if (c->input_count)
         TRY(read_large(r, "inputs", inputs, why));
     if (params.count != c->param_count || (!c->clamp && strcmp(boundary, "periodic") != 0) ||
         !data_as_channels(state, c->channel_count) ||
         (c->input_count && (!data_as_channels(inputs, c->input_count) || inputs->width != state->width ||
-                            inputs->height != state->height)))
+                            inputs->height != state->height || inputs->layers != state->layers)))
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is damaged: its members do not agree with each other",
                     r->path);
     return FSC_OK;

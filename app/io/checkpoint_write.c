@@ -109,7 +109,9 @@ static void add_large(writer *w, const char *name, large_member *member)
 {
     const array_shape *shape = &member->cursor.array->shape;
     npy_make_header(member->header, "<f4", shape);
-    member->bytes = sizeof(float) * shape->length[0] * shape->length[1] * shape->length[2];
+    member->bytes = sizeof(float);
+    for (int axis = 0; axis < shape->axes; axis++)
+        member->bytes *= shape->length[axis];
     add_source(w, name, zip_source_function(w->zip, serve_array, member));
 }
 
@@ -124,7 +126,9 @@ fsc_status checkpoint_write(const output *to, const checkpoint *c, const float_a
     large_member large[] = {{.cursor.array = state}, {.cursor.array = inputs}};
     if (!w.zip)
         return output_failed(to, why);
-    const long long version = c->input_count || c->channel_count > CHECKPOINT_1_MAX_CHANNELS ? 2 : 1;
+    const long long version = state->shape.axes == 4                                           ? 3
+                              : c->input_count || c->channel_count > CHECKPOINT_1_MAX_CHANNELS ? 2
+                                                                                               : 1;
     add_small(&w, "fieldscope_checkpoint.npy", "<i8", -1, &version, sizeof version);
     add_strings(&w, "field.npy", c->field, sizeof c->field, -1);
     add_strings(&w, "boundary.npy", c->clamp ? "clamp" : "periodic", sizeof "periodic", -1);

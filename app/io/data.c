@@ -179,6 +179,6 @@ fsc_status data_load(const char *spec, const raw_layout *raw, data_precision pre
 
 fsc_status data_load_as(const char *spec, const raw_layout *raw, data_kind kind, data *out, failure *why)
 {
-    *out = (data){.precision = AS_EXACT, .kind = kind};
+    *out = (data){.precision = kind >= DATA_NUMBERS ? AS_EXACT : AS_FLOAT32, .kind = kind};
     return load(spec, raw, out, why);
 }

@@ -146,7 +146,8 @@ static fsc_status read_part(void *file, const selection *s, void *to, failure *w
 
 fsc_status npy_load_values(npy_stream *in, const npy_header *h, data *out, failure *why)
 {
-    if ((in->index && *in->index) || h->kind == 'c' || out->kind > DATA_NUMBERS) {
+    if ((in->index && *in->index) || h->kind == 'c' || out->kind > DATA_NUMBERS ||
+        (out->kind == DATA_SOLIDS && h->fortran)) {
         grid g = {.shape = h->shape,
                   .type = type_of(h),
                   .is_complex = h->kind == 'c',

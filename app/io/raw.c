@@ -77,7 +77,7 @@ fsc_status raw_load(FILE *file, const spec_parts *spec, const raw_layout *layout
         !((double)length == needed + 2 * FORTRAN_MARKER && has_markers(file, layout, needed)))
         return refuse_length(spec->path, layout, (double)length, needed, why);
     npy_header h = {.kind = type->kind, .item_bytes = (size_t)type->bytes, .big_endian = layout->big_endian};
-    for (int i = layout->size[2] > 1 ? 2 : 1; i >= 0; i--)
+    for (int i = layout->size[2] > 1 || out->kind == DATA_SOLIDS ? 2 : 1; i >= 0; i--)
         h.shape.length[h.shape.axes++] = (uint64_t)layout->size[i];
     npy_stream in = npy_stream_of_file(file, length, spec->path, spec->index);
     return npy_load_values(&in, &h, out, why);

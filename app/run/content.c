@@ -71,6 +71,10 @@ static fsc_status check_companion(const content *c, int index, companion which, 
     if (obstacle)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--%s cannot go with this --as: %s", companion_options[which],
                     obstacle);
+    if (own.slices > 1 && other.slices > 1 && own.slices != other.slices)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--%s must be of the picture's size, but %s has %d slices and %s has %d",
+                    companion_options[which], own.name, own.slices, other.name, other.slices);
     if (own.width != other.width || own.height != other.height)
         return FAIL(
             why, FSC_ERROR_ARGUMENT, "--%s must be of the picture's size, but %s is %dx%d and %s is %dx%d",
@@ -93,7 +97,7 @@ static void hint_at_kind(const dataset_info *d, const run_settings *s)
     const int short_side = 4, long_side = 16;
     const bool as_slices = s->play || s->simulation.slice != UNSET;
     const char *hint = NULL;
-    if (s->read_as != DATA_REALS || d->is_complex || d->height < long_side)
+    if (s->read_as != DATA_REALS || mode_is_3d(s->look.look.mode) || d->is_complex || d->height < long_side)
         return;
     if (d->width >= 2 && d->width <= short_side && d->slices == 1 && s->look.look.mode != FSC_VIEW_LINE)
         hint = "a narrow picture. If its rows are points, add --as points";
@@ -106,6 +110,12 @@ static void hint_at_kind(const dataset_info *d, const run_settings *s)
     if (hint)
         complain(0, "%s has shape %s, and is shown as %s; --as scalar says that it is not", d->name,
                  shape_format(d->stored).text, hint);
+}
+
+static void aim_at_slice(content *c, long long slice, int slices)
+{
+    for (int i = 0; i < c->pane_count && slice != UNSET; i++)
+        c->looks[i].cuts[2] = ((double)slice + 0.5) / slices;
 }
 
 static fsc_status load_data(content *c, const run_settings *settings, const spec_list *files, failure *why)
@@ -126,6 +136,16 @@ static fsc_status load_data(content *c, const run_settings *settings, const spec
     TRY(choose_slice(c, settings->simulation.slice, why));
     TRY(check_companions(c, why));
     const dataset_info first = dataset_describe(c->datasets[0]);
+    if (mode_is_3d(c->looks[0].mode) && (first.slices == 1 || first.components > 1))
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--view %s is for a 3D array of real numbers, and %s has shape %s%s",
+                    view_mode_names[c->looks[0].mode], first.name, shape_format(first.stored).text,
+                    first.is_complex ? " of complex ones" : "");
+    if (mode_is_3d(c->looks[0].mode) && settings->play && !first.is_series)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "--view %s shows all the slices at once, so --play needs a series of files",
+                    view_mode_names[c->looks[0].mode]);
+    aim_at_slice(c, settings->simulation.slice, first.slices);
     hint_at_kind(&first, settings);
     return FSC_OK;
 }
@@ -164,6 +184,12 @@ static fsc_status load_field(content *c, const run_settings *settings, failure *
         const look l = look_combine(&settings->look, &suggested);
         TRY(add_pane(c, i, FSC_KIND_SCALAR, &l, why));
     }
+    const simulation_info info = simulation_describe(c->simulation);
+    if (mode_is_3d(c->looks[0].mode) && !info.field.layers)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "the view '%s' is for a 3D field, and %s is 2D",
+                    view_mode_names[c->looks[0].mode], info.equation->name);
+    if (info.field.layers)
+        aim_at_slice(c, settings->simulation.slice, info.field.layers);
     return choose_companions(c, settings, why);
 }
 
@@ -194,6 +220,14 @@ void content_close(content *c)
     *c = (content){0};
 }
 
+fsc_status content_suit_view(content *c, fsc_view_mode mode, failure *why)
+{
+    for (int i = 0; i < MOST_PARTS; i++)
+        if (c->datasets[i])
+            TRY(dataset_show_all(c->datasets[i], mode_is_3d(mode), why));
+    return FSC_OK;
+}
+
 static pane_input input_of_data(const content *c, int index)
 {
     const dataset *d = c->datasets[c->part_of[index]];
@@ -204,6 +238,14 @@ static pane_input input_of_data(const content *c, int index)
     for (companion i = 0; i < COMPANIONS; i++)
         if (c->datasets[MOST_PANES + i])
             in.with[i] = dataset_source(c->datasets[MOST_PANES + i], 0);
+    in.has_more_slices = dataset_describe(d).slices > 1 && in.count == 1;
+    /* A mask of one slice holds for them all. */
+    source *mask = &in.with[MASK];
+    if (in.parts[0].layers && mask->width && !mask->layers) {
+        mask->array.first.layer_rows = mask->height;
+        mask->height = in.parts[0].height;
+        mask->layers = in.parts[0].layers;
+    }
     if (pane_input_has(&in, HEIGHT))
         in.height_name = dataset_describe(c->datasets[MOST_PANES + HEIGHT]).name;
     return in;

@@ -36,6 +36,7 @@ fsc_status content_load(content *c, const run_settings *settings, const spec_lis
 fsc_status content_start(content *c, const device *d, failure *why);
 void content_close(content *c);
 
+fsc_status content_suit_view(content *c, fsc_view_mode mode, failure *why); /* before its inputs are taken */
 /* For a pane in that view. A companion whose quantity a reload has taken away is left out. */
 pane_input content_input(const content *c, int index, fsc_view_mode mode);
 

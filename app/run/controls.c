@@ -33,7 +33,11 @@ bool controls_hear_key(void *user, int key)
     key = key == KEY_ESCAPE && panel && !answers ? 'f' : key;
     if (c->key_count < COUNT(c->keys))
         c->keys[c->key_count++] = key;
-    return key == 'f' || answers || (panel && (key == KEY_UP || key == KEY_DOWN || key == KEY_ENTER));
+    /* In a series these go through the files, and so must not move a slice too. */
+    const dataset *d = c->faults->subject ? subject_dataset(c->faults->subject) : NULL;
+    const bool turns_page = key == '[' || key == ']' || key == KEY_PAGE_UP || key == KEY_PAGE_DOWN;
+    return key == 'f' || answers || (turns_page && d && dataset_describe(d).is_series) ||
+           (panel && (key == KEY_UP || key == KEY_DOWN || key == KEY_ENTER));
 }
 
 static void tell(controls *c, fsc_status status, const failure *why)
@@ -108,7 +112,7 @@ static void act_on_data(controls *c, const dataset *d, int key)
                                                                   : 0;
     if (key == 'k' || key == 'r' || key == KEY_TAB)
         viewer_toast(v, "that key is for a computed field, and this is data");
-    if (!move)
+    if (!move || (!info.is_series && mode_is_3d(pane_look(viewer_pane(v)).mode)))
         return;
     if (subject_is_playing(c->faults->subject))
         viewer_set_paused(v, true);

@@ -30,7 +30,7 @@ typedef struct {
     char source[256], device[128], renderer[160], fallback[384];
     const char *compute, *transfer, *graphics; /* NULL if the run never got that far */
     bool deep;
-    int size[2], depth;
+    int size[3], depth;
     long long step;
     struct {
         char title[PANE_TITLE_SIZE];

@@ -123,7 +123,7 @@ fsc_status report_write(const journal *j, int exit_status, const char *path, fai
     cJSON_AddNumberToObject(report, "exit_status", exit_status);
     json_add_text(report, "error", or_null(j->error.text));
     json_add_text(report, "source", or_null(facts->source));
-    cJSON_AddItemToObject(report, "size", cJSON_CreateIntArray(facts->size, 2));
+    cJSON_AddItemToObject(report, "size", cJSON_CreateIntArray(facts->size, facts->size[2] ? 3 : 2));
     json_add_text(report, "compute", facts->compute);
     json_add_text(report, "transfer", facts->transfer);
     json_add_text(report, "graphics", facts->graphics);

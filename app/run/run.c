@@ -296,7 +296,8 @@ static void note_field(const simulation *s, bool measured, run_facts *facts)
     const simulation_info now = simulation_describe(s);
     const equation_info *info = &now.equation->info;
     facts->size[0] = now.field.width;
-    facts->size[1] = now.field.height;
+    facts->size[1] = now.field.height / MAX(now.field.layers, 1);
+    facts->size[2] = now.field.layers;
     facts->depth = now.field.depth;
     facts->step = now.field.step;
     facts->has_field = true;

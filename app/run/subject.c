@@ -111,6 +111,7 @@ fsc_status subject_start(subject *s, viewer *v, failure *why)
 {
     s->viewer = v;
     TRY(start_content(s->now, &viewer_display(v)->device, why));
+    TRY(content_suit_view(s->now, s->now->looks[0].mode, why));
     TRY(viewer_set_pane_count(v, s->now->pane_count, s->now->looks));
     set_up_viewer(s);
     return FSC_OK;
@@ -160,7 +161,9 @@ void subject_describe(const subject *s, char *text, size_t size)
         }
         if (s->now->kinds[0] == FSC_KIND_POINTS)
             text_format(text, size, "points");
-        if (info.slices > 1)
+        if (info.slices > 1 && mode_is_3d(pane_look(viewer_pane(s->viewer)).mode))
+            text_append(text, size, " x %d", info.slices);
+        else if (info.slices > 1)
             text_append(text, size, "  slice %d (0 to %d)", info.slice, info.slices - 1);
         if (info.is_series)
             text_append(text, size, "  file %d of %d", info.place + 1, info.places);
@@ -168,9 +171,10 @@ void subject_describe(const subject *s, char *text, size_t size)
     }
     const simulation_info info = simulation_describe(s->now->simulation);
     const bool tiled = s->now->pane_count > 1;
-    text_format(text, size, "%s%s%d x %d  step %lld  %lld step%s a frame",
+    const source whole = simulation_source(s->now->simulation);
+    text_format(text, size, "%s%s%s  step %lld  %lld step%s a frame",
                 tiled ? "" : equation_quantity_name(&info.equation->info, info.settings.shown),
-                tiled ? "" : "  ", info.field.width, info.field.height, info.field.step, info.steps_per_frame,
+                tiled ? "" : "  ", source_spell_size(&whole).text, info.field.step, info.steps_per_frame,
                 info.steps_per_frame == 1 ? "" : "s");
 }
 
@@ -196,8 +200,23 @@ pane_input subject_pane_input(const subject *s, int index)
     return in;
 }
 
+/* A view that there is no room for gives way to the flat one. */
+static void suit_view(const subject *s)
+{
+    pane *first = viewer_pane(s->viewer);
+    look l = pane_look(first);
+    failure why;
+    if (content_suit_view(s->now, l.mode, &why) == FSC_OK)
+        return;
+    viewer_toast(s->viewer, "%s", why.text);
+    l.mode = FSC_VIEW_FLAT;
+    pane_set_look(first, &l);
+    content_suit_view(s->now, l.mode, &why);
+}
+
 void subject_fill_panes(const subject *s, pane_input inputs[MOST_PANES])
 {
+    suit_view(s);
     for (int i = 0; i < s->now->pane_count; i++) {
         const fsc_kind kind = s->now->kinds[i];
         const char *name = title_of_part(s, s->now->part_of[i]);
@@ -238,7 +257,11 @@ static void settings_for_builtin(const run_settings *first, const char *name, ru
 {
     run_settings_init(out);
     TEXT_SET(out->simulation.source, "%s", name);
-    memcpy(out->simulation.size, first->simulation.size, sizeof out->simulation.size);
+    equation *e = NULL;
+    if (equation_open_builtin(name, &e, &(failure){""}) == FSC_OK &&
+        e->info.is_3d == (first->simulation.size[2] > 0))
+        memcpy(out->simulation.size, first->simulation.size, sizeof out->simulation.size);
+    equation_close(e);
     out->simulation.boundary = first->simulation.boundary;
     out->simulation.seed = first->simulation.seed;
     out->look.look.light = first->look.look.light;
@@ -304,7 +327,7 @@ void subject_paint(subject *s)
         return;
     const int first = content_quantity(s->now, 0);
     simulation_show(s->now->simulation, content_quantity(s->now, stroke.pane)); /* which the brush goes by */
-    simulation_paint(s->now->simulation, stroke.from, stroke.to, stroke.radius, stroke.ink);
+    simulation_paint(s->now->simulation, stroke.layer, stroke.from, stroke.to, stroke.radius, stroke.ink);
     simulation_show(s->now->simulation, first);
 }
 

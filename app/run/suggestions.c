@@ -39,7 +39,7 @@ fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, 
 {
     static const equation_hint hints[] = {HINT_VIEW, HINT_COLORMAP, HINT_RANGE, HINT_RELIEF, HINT_SCALE};
     const equation_info *info = &e->info;
-    *out = (look_choices){0};
+    *out = (look_choices){.look.mode = FSC_VIEW_VOLUME, .has_mode = info->is_3d};
     TRY(check_companions(e, why));
     for (size_t i = 0; i < COUNT(hints); i++) {
         reading r = {info->hints[hints[i]]};

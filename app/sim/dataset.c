@@ -16,8 +16,9 @@ struct dataset {
     char name[128];
     data data;
     int slice;
+    bool shows_all;
     const device *device;
-    scratch copy; /* of the slice, on a device with memory of its own */
+    scratch copy; /* of what is shown, on a device with memory of its own */
 };
 
 fsc_status check_slice(const data *d, long long slice, const char *name, failure *why)
@@ -28,12 +29,26 @@ fsc_status check_slice(const data *d, long long slice, const char *name, failure
                 name, shape_format(&d->stored).text, d->slices - 1);
 }
 
-fsc_status check_size(const data *d, const int size[2], const char *name, failure *why)
+fsc_status check_size(const data *d, const int size[3], const char *name, failure *why)
 {
-    if (size[0] == 0 || (size[0] == d->width && size[1] == d->height))
+    const int own[3] = {d->width, d->height / MAX(d->layers, 1),
+                        d->layers ? d->layers
+                        : size[2] ? d->slices
+                                  : 0};
+    if (size[0] == 0 || memcmp(size, own, sizeof own) == 0)
         return FSC_OK;
-    return FAIL(why, FSC_ERROR_ARGUMENT, "--size %dx%d disagrees with %s, which is %dx%d; leave --size out",
-                size[0], size[1], name, d->width, d->height);
+    return FAIL(why, FSC_ERROR_ARGUMENT, "--size %s disagrees with %s, which is %s; leave --size out",
+                text_size(size).text, name, text_size(own).text);
+}
+
+source data_as_source(const data *d, long long slice)
+{
+    const long long row = d->width * (long long)sizeof(float);
+    const void *first = data_element(d, (size_t)(slice * d->height * d->width));
+    return (source){.width = d->width,
+                    .height = d->height,
+                    .array = {{first, row, sizeof(float), FSC_F32}},
+                    .layers = d->layers};
 }
 
 static fsc_status check_alike(const dataset *d, const data *next, const char *spec, failure *why)
@@ -41,6 +56,9 @@ static fsc_status check_alike(const dataset *d, const data *next, const char *sp
     if (d->data.values && next->is_complex != d->data.is_complex)
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s holds %s numbers, and the series does not", spec,
                     next->is_complex ? "complex" : "real");
+    if (d->shows_all && next->slices != d->data.slices)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s has %d slices, and the series has %d", spec, next->slices,
+                    d->data.slices);
     if (!d->data.values || d->kind == DATA_POINTS ||
         (next->width == d->data.width && next->height == d->data.height))
         return FSC_OK;
@@ -67,7 +85,7 @@ static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
     return FSC_OK;
 }
 
-static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw, const int size[2],
+static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw, const int size[3],
                        failure *why)
 {
     d->files = files;
@@ -82,7 +100,7 @@ static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw
     return check_size(&d->data, size, files->specs[0], why);
 }
 
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], data_kind kind,
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[3], data_kind kind,
                         dataset **out, failure *why)
 {
     *out = calloc(1, sizeof **out);
@@ -104,9 +122,10 @@ fsc_status dataset_choose_slice(dataset *d, long long slice, failure *why)
     return FSC_OK;
 }
 
-static size_t slice_bytes(const dataset *d)
+static size_t shown_bytes(const dataset *d)
 {
-    return data_slice_values(&d->data) * (size_t)element_types[d->data.type].bytes;
+    return (size_t)(d->shows_all ? d->data.slices : 1) * data_slice_values(&d->data) *
+           (size_t)element_types[d->data.type].bytes;
 }
 
 static const void *slice_values(const dataset *d)
@@ -114,12 +133,17 @@ static const void *slice_values(const dataset *d)
     return data_element(&d->data, (size_t)d->slice * data_slice_values(&d->data));
 }
 
+static const void *shown_values(const dataset *d)
+{
+    return d->shows_all ? d->data.values : slice_values(d);
+}
+
 static fsc_status upload(dataset *d)
 {
     if (!d->device || !d->device->traits->own_memory)
         return FSC_OK;
-    TRY(scratch_fit(&d->copy, d->device, "slice", slice_bytes(d)));
-    TRY(device_copy(d->device, d->copy.memory.pointer, slice_values(d), slice_bytes(d)));
+    TRY(scratch_fit(&d->copy, d->device, "slice", shown_bytes(d)));
+    TRY(device_copy(d->device, d->copy.memory.pointer, shown_values(d), shown_bytes(d)));
     return device_wait(d->device);
 }
 
@@ -138,7 +162,25 @@ fsc_status dataset_start(dataset *d, const device *on, failure *why)
     d->device = on;
     if (!on->traits->own_memory)
         return FSC_OK;
-    TRY(device_check_room(on, (double)slice_bytes(d), d->name, (int[]){d->data.width, d->data.height}, why));
+    TRY(device_check_room(on, (double)shown_bytes(d), d->name, (int[]){d->data.width, d->data.height, 0},
+                          why));
+    return upload(d);
+}
+
+fsc_status dataset_show_all(dataset *d, bool all, failure *why)
+{
+    const int size[3] = {d->data.width, d->data.height, d->data.slices};
+    all = all && d->data.slices > 1 && d->data.components == 1;
+    if (all == d->shows_all)
+        return FSC_OK;
+    if (all && size_rows(size) > FIELD_MAX_SIDE)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s is %s, and a 3D view takes at most %d rows in all", d->name,
+                    text_size(size).text, FIELD_MAX_SIDE);
+    why->text[0] = '\0';
+    if (all && d->device->traits->own_memory)
+        TRY(device_check_room(d->device, (double)shown_bytes(d) * size[2] - (double)d->copy.bytes, d->name,
+                              size, why));
+    d->shows_all = all;
     return upload(d);
 }
 
@@ -174,10 +216,11 @@ source dataset_source(const dataset *d, int component)
 {
     const data *a = &d->data;
     const long long bytes = element_types[a->type].bytes, across = a->planar ? bytes : bytes * a->components;
-    const char *first = d->copy.bytes ? d->copy.memory.pointer : slice_values(d);
+    const char *first = d->copy.bytes ? d->copy.memory.pointer : shown_values(d);
     first += component * (a->planar ? bytes * a->width * a->height : bytes);
     return (source){.width = a->width,
-                    .height = a->height,
+                    .height = a->height * (d->shows_all ? a->slices : 1),
+                    .layers = d->shows_all ? a->slices : 0,
                     .on_device = d->copy.bytes != 0,
                     .array = {{first, a->width * across, across, a->type}}};
 }

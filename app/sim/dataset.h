@@ -23,7 +23,7 @@ typedef struct {
 } dataset_info;
 
 /* `size` may be zero; if not, it must suit the file. It borrows the list, and touches no device. */
-fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[2], data_kind kind,
+fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[3], data_kind kind,
                         dataset **out, failure *why);
 fsc_status dataset_choose_slice(dataset *d, long long slice,
                                 failure *why); /* before the start; accepts UNSET */
@@ -33,13 +33,17 @@ void dataset_close(dataset *d); /* accepts NULL */
 
 dataset_info dataset_describe(const dataset *d);
 source dataset_source(const dataset *d, int component);
+/* From now on that source is all the slices, as a 3D array; or the present one again. */
+fsc_status dataset_show_all(dataset *d, bool all, failure *why);
 /* A file that cannot be read, or is of another size, changes nothing. */
 fsc_status dataset_move(dataset *d, int place, failure *why);
 float_array dataset_all(const dataset *d);
 float_array dataset_shown(const dataset *d);
 
+source data_as_source(const data *d, long long slice); /* of float32, where it lies */
+
 /* That an option agrees with the array that was read from `name`. */
 fsc_status check_slice(const data *d, long long slice, const char *name, failure *why);
-fsc_status check_size(const data *d, const int size[2], const char *name, failure *why);
+fsc_status check_size(const data *d, const int size[3], const char *name, failure *why);
 
 #endif

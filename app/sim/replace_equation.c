@@ -120,7 +120,7 @@ static fsc_status change_channels(simulation *s, const equation *next, const fie
 {
     field *fresh;
     TRY(simulation_check_room(s, next, why));
-    TRY(field_open(&fresh, s->device, next, s->settings.size[0], s->settings.size[1]));
+    TRY(field_open(&fresh, s->device, next, s->settings.size));
     field_set_settings(fresh, settings);
     const fsc_status status = fill_field(s, next, fresh, given, kept_any, why);
     starts_drop(s);
@@ -139,6 +139,9 @@ fsc_status simulation_replace_equation(simulation *s, equation *next, bool *kept
     field_settings carried = carry_settings(&s->equation->info, &before, &next->info);
     uint64_t given = carried_inputs(s, &next->info);
     simulation_settings suggested;
+    if (next->info.is_3d != s->equation->info.is_3d)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "%s: error: a running field cannot change its DIMENSIONS; start it again", next->path);
     TRY(simulation_read_hints(next, &suggested, why));
     TRY(starts_check_inputs(s, next, given, why));
     const bool edited = strcmp(s->equation->info.hints[HINT_BOUNDARY], next->info.hints[HINT_BOUNDARY]) != 0;

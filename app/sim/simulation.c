@@ -30,8 +30,8 @@ static const char *advise(const simulation *s, char *fix, size_t size)
     if (*changes && *info->hints[HINT_SIZE] &&
         simulation_read_hints(s->equation, &suggested, &(failure){""}) == FSC_OK &&
         (cells[0] < suggested.size[0] || cells[1] < suggested.size[1]))
-        TEXT_ADD(changes, ", the size from %dx%d back toward %dx%d", cells[0], cells[1], suggested.size[0],
-                 suggested.size[1]);
+        TEXT_ADD(changes, ", the size from %s back toward %s", text_size(cells).text,
+                 text_size(suggested.size).text);
     text_format(fix, size, "Move %s, and reset the field.", changes);
     return *changes ? fix : NULL;
 }
@@ -45,18 +45,23 @@ void simulation_check_health(simulation *s, const sample_totals *totals, reporte
     if (reach > 1)
         TEXT_SET(too_far, ". There, an AT had an offset past the reach of %d; REACH(n) declares up to %d",
                  reach, FSC_MAX_REACH);
+    char layer[32] = "";
+    const int rows = s->settings.size[1];
+    if (s->equation->info.is_3d)
+        TEXT_SET(layer, "slice %d, ", totals->bad_y / rows);
     const bool blew_up = s->healthy && !totals->healthy;
     const bool overreached = blew_up && field_cell_reached_too_far(s->field, totals->bad_x, totals->bad_y);
     if (blew_up)
-        report(
-            r,
-            (finding){.rule = RULE_NON_FINITE,
-                      .label = s->equation->name,
-                      .where = s->equation->path,
-                      .fix = overreached ? "Keep computed offsets within the reach, or declare a larger one."
-                                         : advise(s, fix, sizeof fix)},
-            "at step %lld, the cell at row %d, column %d is NaN or infinite; all were finite at step %lld%s",
-            step, totals->bad_y, totals->bad_x, s->healthy_step, overreached ? too_far : "");
+        report(r,
+               (finding){.rule = RULE_NON_FINITE,
+                         .label = s->equation->name,
+                         .where = s->equation->path,
+                         .fix = overreached
+                                    ? "Keep computed offsets within the reach, or declare a larger one."
+                                    : advise(s, fix, sizeof fix)},
+               "at step %lld, the cell at %srow %d, column %d is NaN or infinite; all were finite at step "
+               "%lld%s",
+               step, layer, totals->bad_y % rows, totals->bad_x, s->healthy_step, overreached ? too_far : "");
     s->healthy = totals->healthy;
     s->healthy_step = step;
 }
@@ -74,7 +79,7 @@ static fsc_status write_start(const simulation *s, uint64_t given)
 {
     const data *start = &s->start;
     const equation_info *info = &s->equation->info;
-    const long long slice = s->settings.slice, planes = slice == UNSET ? start->slices : 1;
+    const long long slice = starts_slice(s), planes = slice == UNSET ? start->slices : 1;
     for (long long plane = 0; plane < planes; plane++)
         for (int channel = 0; channel < info->channel_count; channel++)
             if (!(given >> channel & 1) && strcmp(info->channels[channel], s->init_channels[plane]) == 0)
@@ -109,7 +114,8 @@ fsc_status simulation_check_room(const simulation *s, const equation *e, failure
 {
     const int *size = s->settings.size;
     const int planes = 2 * e->info.channel_count + e->info.input_count;
-    return device_check_room(s->device, planes * field_plane_bytes(size[0], size[1]), e->name, size, why);
+    return device_check_room(s->device, planes * field_plane_bytes(size[0], (int)size_rows(size)), e->name,
+                             size, why);
 }
 
 /* They would pass for a blow-up, or vanish in a comparison. */
@@ -137,7 +143,7 @@ fsc_status simulation_start(simulation *s, const device *d, failure *why)
         TRY(equation_compile(s->equation, field_target(d), part, why));
     why->text[0] = '\0';
     TRY(sampler_open(&s->totals, d, 0));
-    TRY(field_open(&s->field, d, s->equation, s->settings.size[0], s->settings.size[1]));
+    TRY(field_open(&s->field, d, s->equation, s->settings.size));
     field_set_settings(s->field, &s->initial);
     TRY(set_state(s, s->initial_step));
     TRY(warn_of_gaps(s));
@@ -187,7 +193,9 @@ fsc_status simulation_measure(simulation *s)
 simulation_info simulation_describe(const simulation *s)
 {
     simulation_info info = {.equation = s->equation,
-                            .field = {.width = s->settings.size[0], .height = s->settings.size[1]},
+                            .field = {.width = s->settings.size[0],
+                                      .height = (int)size_rows(s->settings.size),
+                                      .layers = s->settings.size[2]},
                             .settings = s->initial,
                             .steps_per_frame = s->settings.steps_per_frame,
                             .healthy = s->healthy,
@@ -272,10 +280,11 @@ fsc_status simulation_take_crash(simulation *s, failure *why)
     return field_take_crash(s->field, why);
 }
 
-fsc_status simulation_paint(simulation *s, const double from[2], const double to[2], double radius, float ink)
+fsc_status simulation_paint(simulation *s, int layer, const double from[2], const double to[2], double radius,
+                            float ink)
 {
     s->painted = true;
-    return field_paint(s->field, from, to, radius, ink);
+    return field_paint(s->field, layer, from, to, radius, ink);
 }
 
 fsc_status simulation_write_cell(simulation *s, int x, int y, float value)
@@ -293,15 +302,21 @@ static fsc_status fetch_shown(void *from, long long first_row, long long rows, f
     return field_read_shown(from, first_row, rows, to);
 }
 
+/* After the axes that it already has. */
+static array_shape with_field_axes(const simulation *s, array_shape shape)
+{
+    for (int axis = s->settings.size[2] ? 2 : 1; axis >= 0; axis--)
+        shape.length[shape.axes++] = (uint64_t)s->settings.size[axis];
+    return shape;
+}
+
 float_array simulation_state(simulation *s)
 {
-    const field_info f = field_describe(s->field);
-    return (float_array){
-        {3, {(uint64_t)f.channels, (uint64_t)f.height, (uint64_t)f.width}}, NULL, fetch_state, s->field};
+    const array_shape channels = {1, {(uint64_t)field_describe(s->field).channels}};
+    return (float_array){with_field_axes(s, channels), NULL, fetch_state, s->field};
 }
 
 float_array simulation_shown(simulation *s)
 {
-    const field_info f = field_describe(s->field);
-    return (float_array){{2, {(uint64_t)f.height, (uint64_t)f.width}}, NULL, fetch_shown, s->field};
+    return (float_array){with_field_axes(s, (array_shape){0}), NULL, fetch_shown, s->field};
 }

@@ -36,7 +36,7 @@ typedef struct {
     char source[OS_PATH_MAX]; /* a built-in field's name, or a field file */
     char init[OS_PATH_MAX], resume[OS_PATH_MAX];
     char show[64];
-    int size[2];
+    int size[3]; /* the depth is 0 in 2D */
     long long seed, slice, steps_per_frame;
     int boundary; /* 1 to clamp */
     parameter_value params[MAX_PARAMETER_VALUES];
@@ -50,7 +50,7 @@ typedef struct {
     ((simulation_settings){.seed = UNSET, .slice = UNSET, .steps_per_frame = UNSET, .boundary = UNSET})
 
 /* As people spell them. These return what they expect if the text is not that, and otherwise NULL. */
-const char *simulation_read_size(reading *r, int size[2]);
+const char *simulation_read_size(reading *r, int size[3]);
 const char *simulation_read_steps(reading *r, long long *steps);
 const char *simulation_read_boundary(reading *r, int *clamp);
 
@@ -110,7 +110,7 @@ fsc_status simulation_reset(simulation *s, failure *why); /* reads any files aga
 fsc_status simulation_reset_from(simulation *s, const start_list *starts, const source *arrays, failure *why);
 /* Sets one channel or input. */
 fsc_status simulation_write(simulation *s, const char *name, const source *array, failure *why);
-fsc_status simulation_paint(simulation *s, const double from[2], const double to[2], double radius,
+fsc_status simulation_paint(simulation *s, int layer, const double from[2], const double to[2], double radius,
                             float ink);
 fsc_status simulation_write_cell(simulation *s, int x, int y, float value); /* of the first channel */
 

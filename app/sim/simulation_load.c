@@ -7,10 +7,29 @@
 #include <stdlib.h>
 
 #define DEFAULT_SIDE 256
+#define DEFAULT_SIDE_IN_3D 64
 
-const char *simulation_read_size(reading *r, int size[2])
+const char *simulation_read_size(reading *r, int size[3])
 {
-    return read_pair(r, "xX", "512x256", 1, FIELD_MAX_SIDE, size);
+    double sides[3];
+    size[2] = 0;
+    if (!parse_numbers(r->text, "xX", 3, sides))
+        return read_pair(r, "xX", "512x256; or for a 3D field, three", 1, FIELD_MAX_SIDE, size);
+    TEXT_SET(r->expected, "whole numbers from 1, with the width and the height times the depth each up to %d",
+             FIELD_MAX_SIDE);
+    for (int axis = 0; axis < 3; axis++) {
+        if (!is_whole_within(sides[axis], 1, FIELD_MAX_SIDE))
+            return r->expected;
+        size[axis] = (int)sides[axis];
+    }
+    return size_rows(size) <= FIELD_MAX_SIDE ? NULL : r->expected;
+}
+
+static const char *misfit_of(const equation *e, const int size[3])
+{
+    return size[0] == 0 || (size[2] > 0) == e->info.is_3d ? NULL
+           : e->info.is_3d                                ? "WxHxD, since the field is 3D"
+                           : "WxH, since the field is 2D; a 3D one says DIMENSIONS(3)";
 }
 
 const char *simulation_read_steps(reading *r, long long *steps)
@@ -29,8 +48,11 @@ fsc_status simulation_read_hints(const equation *e, simulation_settings *suggest
     reading boundary = {e->info.hints[HINT_BOUNDARY]};
     const char *show = e->info.hints[HINT_SHOW];
     *suggested = (simulation_settings){.size = {DEFAULT_SIDE, DEFAULT_SIDE}, .steps_per_frame = 1};
+    for (int axis = 0; axis < 3 && e->info.is_3d; axis++)
+        suggested->size[axis] = DEFAULT_SIDE_IN_3D;
     if (*size.text)
         TRY(equation_refuse_hint(e, HINT_SIZE, simulation_read_size(&size, suggested->size), why));
+    TRY(equation_refuse_hint(e, HINT_SIZE, misfit_of(e, suggested->size), why));
     if (*steps.text)
         TRY(equation_refuse_hint(e, HINT_STEPS_PER_FRAME,
                                  simulation_read_steps(&steps, &suggested->steps_per_frame), why));
@@ -55,8 +77,8 @@ static fsc_status refuse_source(const char *source, bool embedded, failure *why)
 static fsc_status take_size_from_start(simulation *s, const char *name, failure *why)
 {
     TRY(check_size(&s->start, s->settings.size, name, why));
-    s->settings.size[0] = s->start.width;
-    s->settings.size[1] = s->start.height;
+    const source first = data_as_source(&s->start, 0);
+    source_size(&first, s->settings.size);
     return FSC_OK;
 }
 
@@ -75,15 +97,15 @@ fsc_status simulation_load_init(simulation *s, failure *why)
 {
     const char *init = s->settings.init;
     const int channels = s->equation->info.channel_count;
-    TRY(data_load(init, &s->settings.raw, AS_FLOAT32, &s->start, why));
-    TRY(check_slice(&s->start, s->settings.slice, init, why));
-    if (s->settings.slice == UNSET && !start_has_channels(s, s->init_channel_count) && s->start.slices != 1) {
+    TRY(data_load_as(init, &s->settings.raw, starts_kind(s), &s->start, why));
+    TRY(check_slice(&s->start, starts_slice(s), init, why));
+    if (starts_slice(s) == UNSET && !start_has_channels(s, s->init_channel_count) && s->start.slices != 1) {
         if (!start_has_channels(s, channels))
             return FAIL(why, FSC_ERROR_ARGUMENT,
-                        "%s has shape %s, but %s has %d channel%s: give (H, W) or (%d, H, W), or choose one "
-                        "with --slice",
-                        init, shape_format(&s->start.stored).text, s->equation->name, channels,
-                        channels == 1 ? "" : "s", channels);
+                        "%s has shape %s, but %s has %d channel%s: give (%sH, W) or (%d, %sH, W)%s", init,
+                        shape_format(&s->start.stored).text, s->equation->name, channels,
+                        channels == 1 ? "" : "s", s->start.layers ? "D, " : "", channels,
+                        s->start.layers ? "D, " : "", s->start.layers ? "" : ", or choose one with --slice");
         lay_out_for_equation(s); /* the file has been edited along with the equation */
     }
     return take_size_from_start(s, init, why);
@@ -108,6 +130,9 @@ static fsc_status take_checkpoint(simulation *s, const checkpoint *c, failure *w
     if (!same_name(c->field, s->equation->name))
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s is a checkpoint of the field '%s', not of '%s'",
                     asked->resume, c->field, s->equation->name);
+    if ((s->start.layers > 0) != info->is_3d)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s was saved when the field '%s' was %s", asked->resume,
+                    c->field, info->is_3d ? "2D" : "3D");
     if (!same_channels)
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s was saved when the field '%s' had other channels",
                     asked->resume, c->field);
@@ -194,12 +219,15 @@ static fsc_status load(simulation *s, failure *why)
     if (*asked->resume)
         TRY(checkpoint_read(asked->resume, &s->resumed, &s->start, &s->resumed_inputs, why));
     TRY(open_equation(s, &s->resumed, why));
+    if (misfit_of(s->equation, asked->size))
+        return FAIL(why, FSC_ERROR_ARGUMENT, "the size %s does not suit %s: expected %s",
+                    text_size(asked->size).text, s->equation->name, misfit_of(s->equation, asked->size));
     lay_out_for_equation(s);
     TRY(simulation_read_hints(s->equation, &suggested, why));
     TRY(choose_parameters(s, &s->resumed, why));
     TRY(simulation_find_quantity(s, "show", *asked->show ? asked->show : suggested.show, &s->initial.shown,
                                  why));
-    if (asked->slice != UNSET && !*asked->init && asked->starts.count == 0)
+    if (starts_slice(s) != UNSET && !*asked->init && asked->starts.count == 0)
         return FAIL(why, FSC_ERROR_ARGUMENT, "--slice needs a 3D array, as the source or in --init");
     s->initial.clamp = (asked->boundary == UNSET ? suggested.boundary : asked->boundary) > 0;
     s->initial.seed = (unsigned)MAX(asked->seed, 0);
@@ -212,6 +240,9 @@ static fsc_status load(simulation *s, failure *why)
     TRY(starts_check_inputs(s, s->equation, starts_resumed_inputs(s), why));
     if (asked->size[0] == 0)
         memcpy(asked->size, suggested.size, sizeof asked->size);
+    if (asked->size[2] && asked->slice >= asked->size[2])
+        return FAIL(why, FSC_ERROR_ARGUMENT, "--slice %lld: the field's slices are 0 to %d", asked->slice,
+                    asked->size[2] - 1);
     if (asked->steps_per_frame == UNSET)
         asked->steps_per_frame = suggested.steps_per_frame;
     return FSC_OK;

@@ -51,6 +51,8 @@ fsc_status simulation_load_init(simulation *s, failure *why);
 fsc_status simulation_read_hints(const equation *e, simulation_settings *suggested, failure *why);
 
 /* starts.c */
+data_kind starts_kind(const simulation *s);
+long long starts_slice(const simulation *s); /* UNSET for a 3D field, whose slice is the one to look at */
 fsc_status starts_check_names(simulation *s, failure *why);
 /* Reads the files of the starts that the equation has, less those of some planes, and checks all sizes. */
 fsc_status starts_load(simulation *s, const equation *e, uint64_t skipped, failure *why);

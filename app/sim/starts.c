@@ -11,6 +11,16 @@ uint64_t planes_of_inputs(const equation_info *info)
     return ((1ULL << info->input_count) - 1) << info->channel_count;
 }
 
+data_kind starts_kind(const simulation *s)
+{
+    return s->equation->info.is_3d ? DATA_SOLIDS : DATA_REALS;
+}
+
+long long starts_slice(const simulation *s)
+{
+    return s->equation->info.is_3d ? UNSET : s->settings.slice;
+}
+
 /* -1 unless it is a channel or an input. */
 static int stored_plane(const equation_info *info, const char *name)
 {
@@ -53,25 +63,29 @@ fsc_status starts_check_names(simulation *s, failure *why)
     return FSC_OK;
 }
 
+static shape_text spell_shape(const int size[3])
+{
+    array_shape shape = {0};
+    for (int axis = size[2] ? 2 : 1; axis >= 0; axis--)
+        shape.length[shape.axes++] = (uint64_t)size[axis];
+    return shape_format(&shape);
+}
+
 fsc_status check_plane_size(const simulation *s, const equation *e, int plane, const char *from,
                             const source *array, failure *why)
 {
     const int *size = s->settings.size;
-    if (array->width == size[0] && array->height == size[1])
+    int own[3];
+    source_size(array, own);
+    if (own[0] == size[0] && own[1] == size[1] && MAX(own[2], 1) == MAX(size[2], 1))
         return FSC_OK;
+    const int last = size[2] ? 2 : 1;
     return FAIL(why, FSC_ERROR_ARGUMENT,
-                "%s:%d: error: '%s' needs the field's shape (%d, %d), that is size %dx%d, and %s has shape "
-                "(%d, %d)%s",
-                e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane), size[1],
-                size[0], size[0], size[1], from, array->height, array->width,
-                array->width == size[1] && array->height == size[0] ? "; it may be transposed" : "");
-}
-
-static source source_of_slice(const data *d, long long slice)
-{
-    const long long row = d->width * (long long)sizeof(float);
-    const void *first = data_element(d, (size_t)(slice * d->height * d->width));
-    return (source){.width = d->width, .height = d->height, .array = {{first, row, sizeof(float), FSC_F32}}};
+                "%s:%d: error: '%s' needs the field's shape %s, that is size %s, and %s has shape %s%s",
+                e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane),
+                spell_shape(size).text, text_size(size).text, from, spell_shape(own).text,
+                own[0] == size[last] && own[last] == size[0] && !own[2] == !size[2] ? "; it may be transposed"
+                                                                                    : "");
 }
 
 /* Its data is NULL if there is nothing to write. */
@@ -79,7 +93,7 @@ static source source_of_start(const simulation *s, int i)
 {
     const data *file = &s->files[i];
     if (file->values)
-        return source_of_slice(file, file->slices > 1 ? s->settings.slice : 0);
+        return data_as_source(file, file->slices > 1 ? s->settings.slice : 0);
     return s->arrays && !*s->settings.starts.items[i].file ? s->arrays[i] : (source){0};
 }
 
@@ -87,12 +101,12 @@ static fsc_status load_file(simulation *s, const equation *e, int i, int plane, 
 {
     const char *spec = s->settings.starts.items[i].file;
     data *file = &s->files[i];
-    TRY(data_load(spec, &s->settings.raw, AS_FLOAT32, file, why));
-    if (file->slices > 1 && s->settings.slice == UNSET)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "%s:%d: error: '%s' needs a 2D array, and %s has shape %s%s",
-                    e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane), spec,
-                    shape_format(&file->stored).text,
-                    s->settings.embedded ? "" : "; choose one with --slice");
+    TRY(data_load_as(spec, &s->settings.raw, starts_kind(s), file, why));
+    if (file->slices > 1 && starts_slice(s) == UNSET)
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s:%d: error: '%s' needs a %dD array, and %s has shape %s%s",
+                    e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane),
+                    file->layers ? 3 : 2, spec, shape_format(&file->stored).text,
+                    s->settings.embedded || file->layers ? "" : "; choose one with --slice");
     return file->slices > 1 ? check_slice(file, s->settings.slice, spec, why) : FSC_OK;
 }
 
@@ -108,8 +122,8 @@ fsc_status starts_load(simulation *s, const equation *e, uint64_t skipped, failu
             TRY(load_file(s, e, i, plane, why));
         const source array = source_of_start(s, i);
         if (s->settings.size[0] == 0) {
-            s->settings.size[0] = array.width;
-            s->settings.size[1] = array.height;
+            source_size(&array, s->settings.size);
+            s->settings.size[2] = e->info.is_3d ? MAX(array.layers, 1) : 0;
         }
         if (array.array.first.data)
             TRY(check_plane_size(s, e, plane, *file ? file : "its array", &array, why));
@@ -185,7 +199,7 @@ fsc_status starts_write_resumed(simulation *s, uint64_t *given)
         const int plane = resumed_plane(s, saved);
         if (plane < 0 || *given >> plane & 1)
             continue;
-        const source array = source_of_slice(&s->resumed_inputs, saved);
+        const source array = data_as_source(&s->resumed_inputs, saved);
         TRY(converter_write(&s->converter, &array, s->field, plane));
         bool lasts = !(info->set_by_init >> (plane - info->channel_count) & 1);
         for (int i = 0; i < s->resumed.given_count; i++)

@@ -27,11 +27,19 @@ typedef struct {
     double from, to, across; /* cells */
     double outward[2];       /* a unit vector on the screen */
     double offset[2];        /* pixels that it is moved by */
+    const lens *through;     /* for an edge of a box, which then starts at `corner` */
+    double corner[3];
 } edge;
 
 static void locate(const pane *p, const edge *e, double along, double pixel[2])
 {
-    double cell[2];
+    double cell[3];
+    if (e->through) {
+        memcpy(cell, e->corner, sizeof cell);
+        cell[e->axis] = along / pane_stage(p)->field[e->axis];
+        lens_project(e->through, cell, pixel);
+        return;
+    }
     cell[e->axis] = along;
     cell[!e->axis] = e->across;
     pane_project(p, cell, pixel);
@@ -57,7 +65,8 @@ static void draw_edge(overlay *o, const pane *p, const edge *e)
     const number first = axes_value(p, e->axis, e->from), last = axes_value(p, e->axis, e->to);
     const double room =
         fabs(end[0] - start[0]) / (10 * o->advance) + fabs(end[1] - start[1]) / (2.5 * o->line);
-    overlay_line(o, start, end, INK_DIM);
+    if (!e->through)
+        overlay_line(o, start, end, INK_DIM);
     if (first == last || room < 0.3)
         return;
     tick_set ticks = {0};
@@ -120,8 +129,76 @@ static void draw_in_perspective(overlay *o, const pane *p)
     }
 }
 
+/* An edge of the box, of the four along that axis, and where its middle is drawn. */
+static edge edge_of_box(const pane *p, const lens *through, int axis, int which, double middle[2])
+{
+    edge e = {axis, 0, pane_stage(p)->field[axis], .through = through};
+    e.corner[(axis + 1) % 3] = which & 1;
+    e.corner[(axis + 2) % 3] = which >> 1;
+    locate(p, &e, e.to / 2, middle);
+    return e;
+}
+
+static int count_faces_in_sight(const edge *e)
+{
+    const int a = (e->axis + 1) % 3, b = (e->axis + 2) % 3;
+    return lens_faces(e->through, a, e->corner[a] > 0) + lens_faces(e->through, b, e->corner[b] > 0);
+}
+
+/* The edges behind the box are left out, since they would be drawn over what hides them. */
+static void draw_box_edge(overlay *o, const pane *p, const edge *e, const double clip[3][2], uint32_t ink)
+{
+    const stage *s = pane_stage(p);
+    const float within[4] = {0, 0, (float)s->picture[0], (float)s->picture[1]};
+    double ends[2][2], share[3];
+    for (int end = 0; end < 2; end++) {
+        for (int axis = 0; axis < 3; axis++)
+            share[axis] = clip[axis][axis == e->axis ? end : e->corner[axis] > 0];
+        lens_project(e->through, share, ends[end]);
+    }
+    if (count_faces_in_sight(e) > 0)
+        overlay_stroke(o, ends[0], ends[1], within, o->scale, ink);
+}
+
+/* Its ticks go on an edge of the outline: the lowest for x and y, and the leftmost for z. */
+static void draw_box_axis(overlay *o, const pane *p, const lens *through, int axis)
+{
+    const look l = pane_drawn_look(p);
+    edge best = {0};
+    double best_middle[2] = {0}, most = -INFINITY, centre[2], ends[2][2];
+    for (int which = 0; which < 4; which++) {
+        double middle[2];
+        const edge e = edge_of_box(p, through, axis, which, middle);
+        const double worth = (axis == 2 ? -middle[0] : middle[1]) + (count_faces_in_sight(&e) == 1 ? 1e9 : 0);
+        draw_box_edge(o, p, &e, (const double[3][2]){{0, 1}, {0, 1}, {0, 1}},
+                      overlay_faded(o, INK_DIM, 0.7F));
+        if (pane_volume(p) && look_is_clipped(&l))
+            draw_box_edge(o, p, &e, l.clip, overlay_faded(o, INK_WARNING, 0.6F));
+        if (worth > most) {
+            most = worth;
+            best = e;
+            memcpy(best_middle, middle, sizeof middle);
+        }
+    }
+    lens_project(through, (double[]){0.5, 0.5, 0.5}, centre);
+    locate(p, &best, best.from, ends[0]);
+    locate(p, &best, best.to, ends[1]);
+    const double normal[2] = {ends[0][1] - ends[1][1], ends[1][0] - ends[0][0]};
+    const double side = normal[0] * (best_middle[0] - centre[0]) + normal[1] * (best_middle[1] - centre[1]);
+    for (int i = 0; i < 2; i++)
+        best.outward[i] = copysign(1, side) * normal[i] / fmax(hypot(normal[0], normal[1]), 1e-9);
+    draw_edge(o, p, &best);
+    const double beyond[2] = {best_middle[0] + 6 * o->advance * best.outward[0],
+                              best_middle[1] + 1.7 * o->line * best.outward[1]};
+    draw_tick_label(o, &best, beyond, INK_BRIGHT, (char[]){"xyz"[axis], '\0'});
+}
+
 void axes_draw(overlay *o, const pane *p)
 {
-    if (pane_vertex_count(p) > 0)
+    const camera c = pane_drawn_look(p).camera;
+    const lens through = lens_of(&c, pane_stage(p));
+    for (int axis = 0; axis < 3 && pane_vertex_count(p) > 0 && stage_is_box(pane_stage(p)); axis++)
+        draw_box_axis(o, p, &through, axis);
+    if (pane_vertex_count(p) > 0 && !stage_is_box(pane_stage(p)))
         (pane_stage(p)->mode == FSC_VIEW_FLAT ? draw_flat : draw_in_perspective)(o, p);
 }

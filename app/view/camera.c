@@ -7,34 +7,25 @@
 #define FIELD_OF_VIEW 0.52F
 #define REACH 2.4         /* the field is cut off this far from the origin, which is mostly off screen */
 #define ZOOMED_DETAIL 1.5 /* more vertices a side, when they are spread over all of that */
+#define LOWEST_EYE 2      /* degrees above a surface */
 #define WIRE_DETAIL 96
 #define DOT_DETAIL 144
-
-static double area_side(const stage *s, int axis)
-{
-    return fmax(s->picture[axis] - s->margin[axis] - s->margin[axis + 2], 1);
-}
-
-static double area_centre(const stage *s, int axis)
-{
-    return s->margin[axis] + area_side(s, axis) / 2;
-}
 
 /* ---- Flat ---- */
 
 static double pixels_per_cell(const camera *c, const stage *s, int axis)
 {
     if (s->mode == FSC_VIEW_LINE)
-        return (axis == 0 ? c->zoom : 1) * area_side(s, axis) / s->field[axis];
-    const double square = c->zoom * fmin(area_side(s, 0) / s->field[0], area_side(s, 1) / s->field[1]);
+        return (axis == 0 ? c->zoom : 1) * stage_side(s, axis) / s->field[axis];
+    const double square = c->zoom * fmin(stage_side(s, 0) / s->field[0], stage_side(s, 1) / s->field[1]);
     /* A field that is all but a line is thickened until it shows. */
-    const double least = s->margin[1] > 0 ? fmin(24, area_side(s, axis)) : 1;
+    const double least = s->margin[1] > 0 ? fmin(24, stage_side(s, axis)) : 1;
     return fmax(square, least / s->field[axis]);
 }
 
 static double flat_pixel(const camera *c, const stage *s, int axis, double cell)
 {
-    return floor(area_centre(s, axis) +
+    return floor(stage_centre(s, axis) +
                  (cell - c->centre[axis] * s->field[axis]) * pixels_per_cell(c, s, axis) + 0.5);
 }
 
@@ -42,7 +33,7 @@ void camera_flat_place(const camera *c, const stage *s, const double pixel[2], d
 {
     for (int axis = 0; axis < 2; axis++)
         place[axis] = c->centre[axis] * s->field[axis] +
-                      (pixel[axis] - area_centre(s, axis)) / pixels_per_cell(c, s, axis);
+                      (pixel[axis] - stage_centre(s, axis)) / pixels_per_cell(c, s, axis);
 }
 
 /* ---- Perspective ---- */
@@ -61,8 +52,8 @@ static float eye_distance(const stage *s)
 {
     /* Far enough for the field's corners to fit across, and its depth and relief to fit from top to bottom.
      */
-    const double across = 1.42 * s->picture[1] / area_side(s, 0),
-                 down = (0.9 + 0.6 * s->relief) * s->picture[1] / area_side(s, 1);
+    const double across = 1.42 * s->picture[1] / stage_side(s, 0),
+                 down = (0.9 + 0.6 * s->relief) * s->picture[1] / stage_side(s, 1);
     return (float)(fmax(across, down) / tan(0.5 * FIELD_OF_VIEW));
 }
 
@@ -87,15 +78,15 @@ static void mesh_transform(const camera *c, const stage *s, fsc_region region, m
                          (float)((c->centre[1] * s->field[1] - region.y - 0.5) * unit), -0.5F * relief});
     glm_scale(model, (vec3){(float)unit, (float)-unit, relief});
     vec3 eye;
-    direction(c->azimuth, c->elevation, eye);
+    direction(c->azimuth, fmax(c->elevation, LOWEST_EYE), eye);
     glm_vec3_scale(eye, distance, eye);
     glm_lookat(eye, (vec3){0, 0, 0}, (vec3){0, 0, 1}, view);
     glm_perspective(FIELD_OF_VIEW, (float)s->picture[0] / (float)s->picture[1], 0.1F * distance, distance + 8,
                     lens);
     /* Centre on the free area, a little high, since perspective enlarges the near corner. */
-    const double lift = 0.5 * cosf(glm_rad((float)c->elevation)) * area_side(s, 1) / 4;
-    glm_translate(shift, (vec3){(float)(2 * area_centre(s, 0) / s->picture[0] - 1),
-                                (float)(1 - 2 * (area_centre(s, 1) - lift) / s->picture[1]), 0});
+    const double lift = 0.5 * cosf(glm_rad((float)c->elevation)) * stage_side(s, 1) / 4;
+    glm_translate(shift, (vec3){(float)(2 * stage_centre(s, 0) / s->picture[0] - 1),
+                                (float)(1 - 2 * (stage_centre(s, 1) - lift) / s->picture[1]), 0});
     glm_mat4_mulN((mat4 *[]){&shift, &lens, &view, &model}, 4, out);
 }
 
@@ -109,6 +100,8 @@ size_t camera_most_vertices(int detail)
 
 static fsc_region visible_region(const camera *c, const stage *s)
 {
+    if (stage_is_box(s))
+        return (fsc_region){0, 0, s->field[0], s->field[1]};
     double low[2], high[2];
     int first[2], count[2];
     const bool is_line = s->mode == FSC_VIEW_LINE;
@@ -199,7 +192,7 @@ void camera_set_lighting(const camera *c, const stage *s, fsc_mesh *mesh)
 {
     vec3 sun, eye, halfway;
     direction(c->azimuth - 65, 48, sun); /* over the left shoulder, wherever the eye goes */
-    direction(c->azimuth, c->elevation, eye);
+    direction(c->azimuth, fmax(c->elevation, LOWEST_EYE), eye);
     glm_vec3_add(sun, eye, halfway);
     glm_vec3_normalize(halfway);
     for (int i = 0; i < 3; i++) {
@@ -226,7 +219,8 @@ void camera_project(const camera *c, const stage *s, fsc_region drawn, const dou
 void camera_orbit(camera *c, const stage *s, const double moved[2])
 {
     c->azimuth = fmod(c->azimuth - 220 * moved[0] / s->picture[1], 360);
-    c->elevation = CLAMP(c->elevation + 220 * moved[1] / s->picture[1], 2, 89);
+    c->elevation =
+        CLAMP(c->elevation + 220 * moved[1] / s->picture[1], stage_is_box(s) ? -89 : LOWEST_EYE, 89);
 }
 
 void camera_pan(camera *c, const stage *s, const double moved[2])
@@ -234,7 +228,9 @@ void camera_pan(camera *c, const stage *s, const double moved[2])
     double cells[2] = {moved[0] / pixels_per_cell(c, s, 0), moved[1] / pixels_per_cell(c, s, 1)};
     if (s->mode == FSC_VIEW_LINE)
         cells[1] = 0;
-    if (!stage_is_flat(s)) {
+    for (int axis = 0; axis < 2 && stage_is_box(s); axis++)
+        cells[axis] = s->field[axis] * moved[axis] / (c->zoom * fmin(stage_side(s, 0), stage_side(s, 1)));
+    if (!stage_is_flat(s) && !stage_is_box(s)) {
         const double scale = units_per_pixel(s) / units_per_cell(c, s);
         const double turn = glm_rad((float)c->azimuth), right = scale * moved[0];
         const double near = scale * moved[1] / fmax(sinf(glm_rad((float)c->elevation)), 0.3);
@@ -247,13 +243,14 @@ void camera_pan(camera *c, const stage *s, const double moved[2])
 
 void camera_zoom(camera *c, const stage *s, double factor, const double pixel[2])
 {
-    const double closest = fmax(MAX(s->field[0], s->field[1]) / 6.0, 2); /* a handful of cells */
+    const double closest =
+        fmax(MAX(MAX(s->field[0], s->field[1]), s->field[2]) / 6.0, 2); /* a handful of cells */
     const double before = c->zoom;
     c->zoom = CLAMP(before * factor, 0.4, closest);
     /* Slide so that what was under the pointer stays there. */
     const double slide = 1 - c->zoom / before;
     camera_pan(c, s,
-               (double[]){slide * (pixel[0] - area_centre(s, 0)), slide * (pixel[1] - area_centre(s, 1))});
+               (double[]){slide * (pixel[0] - stage_centre(s, 0)), slide * (pixel[1] - stage_centre(s, 1))});
 }
 
 bool camera_ray(const camera *c, const stage *s, coverage drawn, const double pixel[2], fsc_ray *ray)

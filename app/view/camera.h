@@ -18,12 +18,33 @@ typedef struct {
 /* What the camera is applied to. */
 typedef struct {
     fsc_view_mode mode;
-    int field[2];      /* cells */
+    int field[3];      /* cells; the third is 0 unless it is seen as a box */
+    double sides[3];   /* of a box, of which the longest is 1 */
     int picture[2];    /* pixels */
     int margin[4];     /* left, top, right, bottom: pixels that the overlay takes */
     double relief;     /* the height of the colour range, as a fraction of the field's longer side */
     double text_scale; /* of the overlay, which arrows, streaks and dots grow with */
 } stage;
+
+static inline bool stage_is_box(const stage *s)
+{
+    return s->field[2] > 0;
+}
+
+static inline bool mode_is_3d(fsc_view_mode mode)
+{
+    return mode >= FSC_VIEW_VOLUME;
+}
+
+static inline double stage_side(const stage *s, int axis) /* of the area within the margins */
+{
+    return fmax(s->picture[axis] - s->margin[axis] - s->margin[axis + 2], 1);
+}
+
+static inline double stage_centre(const stage *s, int axis)
+{
+    return s->margin[axis] + stage_side(s, axis) / 2;
+}
 
 static inline bool stage_is_flat(const stage *s)
 {

@@ -2,7 +2,7 @@
 
 #define LONGER_SIDE (1 << 20) /* cells, which sets how far the camera can zoom */
 #define MARGIN 0.04           /* round the points, as a share of their span */
-#define MOST_ELONGATION 5     /* beyond which x and y are taken to have unlike units */
+#define MOST_ELONGATION 5     /* beyond which two axes are taken to have unlike units */
 #define LARGEST_DOT 4.5       /* its radius in pixels, at the text's usual size */
 
 source cloud_values(const pane_input *in)
@@ -24,69 +24,73 @@ static void widen(double ends[2], double share)
     ends[1] += more;
 }
 
-static void shape_stage(cloud *c, const look *l)
+/* An axis that is far shorter than the longest is stretched, since its units are probably others. */
+static void shape_stage(const cloud *c, stage *out)
 {
-    const double sides[2] = {fabs(c->extent[0][1] - c->extent[0][0]),
-                             fabs(c->extent[1][1] - c->extent[1][0])};
-    const double longer = fmax(sides[0], sides[1]), depth = (c->heights[1] - c->heights[0]) / longer;
-    const bool to_scale = fmin(sides[0], sides[1]) * MOST_ELONGATION >= longer;
-    for (int axis = 0; axis < 2; axis++)
-        c->cells[axis] = (int)(LONGER_SIDE * (to_scale ? sides[axis] / longer : axis ? 0.75 : 1));
-    c->relief = l->relief != DEFAULT_RELIEF ? l->relief : CLAMP(depth, DEFAULT_RELIEF, 1.25);
+    const int axes = stage_is_flat(out) ? 2 : 3;
+    double spans[3], longest = 0;
+    for (int axis = 0; axis < axes; axis++) {
+        spans[axis] = fabs(c->extent[axis][1] / 2 - c->extent[axis][0] / 2);
+        longest = fmax(longest, spans[axis]);
+    }
+    out->field[2] = 0;
+    for (int axis = 0; axis < axes; axis++) {
+        out->sides[axis] = spans[axis] * MOST_ELONGATION >= longest ? spans[axis] / longest : 0.75;
+        out->field[axis] = (int)(LONGER_SIDE * out->sides[axis]);
+    }
 }
 
-fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look *l)
+fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look *l, stage *out)
 {
     const sample_request request = cloud_request(in, s->capacity);
-    double bounds[3][2] = {{0}};
     c->count = in->parts[0].width;
     c->unplaced = 0;
     c->pointed = -1;
     c->cut_off = false;
-    for (int axis = 0; axis < MIN(in->count, 3); axis++) {
+    for (int axis = 0; axis < (stage_is_flat(out) ? 2 : 3); axis++) {
         const source along = blend_combine(in, FSC_ALONE, &in->parts[axis], NULL);
+        const double *ends = l->extent[axis];
+        const bool given = ends[0] != ends[1], from_top = axis == 1 && stage_is_flat(out) && !l->counts_cells;
         sample_totals totals;
         TRY(sampler_gather(s, &along, &request, &totals));
-        bounds[axis][0] = (double)totals.low;
-        bounds[axis][1] = (double)totals.high;
-        c->unplaced += axis < 2 || in->count == 4 ? totals.not_finite : 0;
-    }
-    memcpy(c->heights, bounds[2], sizeof c->heights);
-    for (int axis = 0; axis < 2; axis++) {
-        const bool given = l->extent[axis][0] != l->extent[axis][1], rises_up = axis == 1 && !l->counts_cells;
-        const double *ends = l->extent[axis];
-        c->cut_off |=
-            given && (bounds[axis][0] < fmin(ends[0], ends[1]) || bounds[axis][1] > fmax(ends[0], ends[1]));
-        widen(bounds[axis], MARGIN);
+        double bounds[2] = {(double)totals.low, (double)totals.high};
+        c->unplaced += totals.not_finite;
+        c->cut_off |= given && (bounds[0] < fmin(ends[0], ends[1]) || bounds[1] > fmax(ends[0], ends[1]));
+        widen(bounds, MARGIN);
         for (int end = 0; end < 2; end++)
-            c->extent[axis][end] = given ? l->extent[axis][end] : bounds[axis][end != rises_up];
+            c->extent[axis][end] = given ? ends[end] : bounds[end != from_top];
     }
-    shape_stage(c, l);
+    shape_stage(c, out);
     return FSC_OK;
 }
 
-/* From the unit box of the visible region to the grid's pixels. */
-static void aim(fsc_dots *job, const look *l, const stage *on, coverage grid)
+/* These two go from the unit box of what is visible to the grid's pixels. */
+static void aim_flat(fsc_dots *job, const look *l, const stage *on, coverage grid)
 {
     scene_constants camera = {0};
     camera_constants(&l->camera, on, grid, &camera);
-    const float sizes[3] = {(float)grid.region.width, (float)grid.region.height, 1};
-    const float pixels[2] = {(float)grid.columns, (float)grid.rows};
-    for (int axis = 0; axis < 2 && stage_is_flat(on); axis++) {
-        const float shrink = pixels[axis] / (float)on->picture[axis];
+    for (int axis = 0; axis < 2; axis++) {
+        const float shrink = (float)(axis ? grid.rows : grid.columns) / (float)on->picture[axis];
         job->transform[axis][axis] = (camera.rectangle[axis + 2] - camera.rectangle[axis]) * shrink;
         job->transform[3][axis] = camera.rectangle[axis] * shrink;
-        job->transform[3][3] = 1;
     }
-    for (int column = 0; column < 4 && !stage_is_flat(on); column++) {
-        float clip[4]; /* a mesh's x and y count from the first cell's centre */
-        for (int i = 0; i < 4; i++)
-            clip[i] = column < 3
-                          ? camera.transform[column][i] * sizes[column]
-                          : camera.transform[3][i] - (camera.transform[0][i] + camera.transform[1][i]) / 2;
-        const float placed[4] = {pixels[0] * (clip[3] + clip[0]) / 2, pixels[1] * (clip[3] - clip[1]) / 2,
-                                 clip[2], clip[3]};
-        memcpy(job->transform[column], placed, sizeof placed);
+    job->transform[3][3] = 1;
+}
+
+static void aim_at_box(fsc_dots *job, const look *l, const stage *on)
+{
+    const lens through = lens_of(&l->camera, on);
+    job->transform[3][2] = -1; /* over the distance, which then rises with it */
+    for (int axis = 0; axis < 3; axis++) {
+        const double ahead = through.ahead[axis];
+        const double rows[4] = {
+            (through.centre[0] * ahead + through.focus * through.right[axis]) * job->columns / on->picture[0],
+            (through.centre[1] * ahead - through.focus * through.up[axis]) * job->rows / on->picture[1], 0,
+            ahead};
+        for (int i = 0; i < 4; i++) {
+            job->transform[axis][i] = (float)(rows[i] * on->sides[axis]);
+            job->transform[3][i] -= (float)(rows[i] * through.eye[axis]);
+        }
     }
 }
 
@@ -95,8 +99,11 @@ fsc_status cloud_draw(cloud *c, painter_set *painters, const pane_input *in, con
 {
     const coverage grid = values->drawn;
     const size_t pixels = (size_t)grid.columns * (size_t)grid.rows;
-    const int first[2] = {grid.region.x, grid.region.y}, cells[2] = {grid.region.width, grid.region.height};
-    const double in_sight = c->count * ((double)cells[0] / c->cells[0]) * ((double)cells[1] / c->cells[1]);
+    const int first[3] = {grid.region.x, grid.region.y},
+              cells[3] = {grid.region.width, grid.region.height, on->field[2]};
+    const double in_sight =
+        c->count * (stage_is_box(on) ? 1 / (l->camera.zoom * l->camera.zoom)
+                                     : (double)cells[0] / on->field[0] * cells[1] / on->field[1]);
     TRY(scratch_fit(&c->tops, painters->device, "dots", pixels * sizeof *c->job.tops));
     fsc_dots *job = &c->job;
     *job =
@@ -111,18 +118,16 @@ fsc_status cloud_draw(cloud *c, painter_set *painters, const pane_input *in, con
                    .tops = c->tops.memory.pointer,
                    .units = values->units,
                    .warp = scale_warp(values->scale, values->units)};
-    for (int axis = 0; axis < 2; axis++) {
-        const double cell = (c->extent[axis][1] - c->extent[axis][0]) / c->cells[axis];
+    for (int axis = 0; axis < (stage_is_box(on) ? 3 : 2); axis++) {
+        const double cell = (c->extent[axis][1] - c->extent[axis][0]) / on->field[axis];
         job->axes[axis] = in->parts[axis].array.first;
         job->origin[axis] = c->extent[axis][0] + cell * first[axis];
         job->scale[axis] = 1 / (cell * cells[axis]);
     }
-    if (!stage_is_flat(on)) {
-        job->axes[2] = in->parts[2].array.first;
-        job->origin[2] = c->heights[0];
-        job->scale[2] = c->heights[1] > c->heights[0] ? 1 / (c->heights[1] - c->heights[0]) : 0;
-    }
-    aim(job, l, on, grid);
+    if (stage_is_box(on))
+        aim_at_box(job, l, on);
+    else
+        aim_flat(job, l, on, grid);
     TRY(device_fill(painters->device, job->tops, 0, pixels * sizeof *job->tops / 4));
     return painter_run(painters, PAINT_draw_dot, job, 0, c->count);
 }
@@ -137,13 +142,6 @@ fsc_status cloud_probe(cloud *c, reduction *values, const pane_input *in, const 
     TRY(device_copy(d, &top, c->job.tops + (size_t)row * (size_t)c->job.columns + column, sizeof top));
     TRY(device_wait(d));
     c->pointed = (int)(uint32_t)top - 1;
-    if (c->pointed < 0)
-        return FSC_OK;
     const source from = cloud_values(in);
-    const sample_request one = {{c->pointed, 0, 1, 1}, 1, 1, PLAIN_UNITS, (int[]){c->pointed, 0}, true};
-    sample_totals totals;
-    TRY(sampler_gather(&values->sampler, &from, &one, &totals));
-    values->summary.totals.probe = totals.probe;
-    values->summary.totals.probed = true;
-    return FSC_OK;
+    return c->pointed < 0 ? FSC_OK : reduction_probe(values, &from, c->pointed, 0);
 }

@@ -3,14 +3,12 @@
 #define FSC_CLOUD_H
 
 #include "blend.h"
+#include "lens.h"
 #include "sample/resident.h"
 
 /* Zeroed is empty. */
 typedef struct {
-    double extent[2][2]; /* as in a look */
-    double heights[2];   /* the lowest and the highest z */
-    int cells[2];
-    double relief;
+    double extent[3][2]; /* as in a look */
     int count;
     bool cut_off;                /* by the user's extent */
     unsigned long long unplaced; /* coordinates that are not finite */
@@ -23,8 +21,9 @@ typedef struct {
 source cloud_values(const pane_input *in);
 sample_request cloud_request(const pane_input *in, size_t capacity); /* for the totals of any component */
 
-/* All of these need resident components. This one overwrites the sampler's bins. */
-fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look *l);
+/* All of these need resident components. This one gives a stage that has its mode its cells, and overwrites
+ * the sampler's bins. */
+fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look *l, stage *out);
 /* Draws the region's points on a grid over the whole tile, once `values` has its range and units. */
 fsc_status cloud_draw(cloud *c, painter_set *painters, const pane_input *in, const pane_summary *values,
                       const look *l, const stage *on);

@@ -120,8 +120,10 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
                          .bars = v->hud,
                          .help = v->help && !frame->reproducible,
                          .reproducible = frame->reproducible};
+    v->hurried = start < v->moving_until && !frame->reproducible && v->display->device.kind == DEVICE_CPU &&
+                 mode_is_3d(pane_look(v->grid.panes[0]).mode);
     v->vertices.rows = frame->inputs ? 0 : v->vertices.rows;
-    fsc_status written = frame->inputs ? pane_grid_prepare(&v->grid, frame->inputs) : FSC_OK;
+    fsc_status written = frame->inputs ? pane_grid_prepare(&v->grid, frame->inputs, v->hurried) : FSC_OK;
     layout_arrange(&layout, &v->grid, dashboard_is_visible(v->dashboard));
     if (!frame->vertices_only)
         memcpy(v->drawn_size, v->size, sizeof v->size);
@@ -143,6 +145,7 @@ fsc_status viewer_measure(viewer *v, const pane_input *first)
 {
     pane *p = v->grid.panes[0];
     pane_input bare = *first;
+    bare.is_alone = v->grid.count == 1;
     memset(bare.with, 0, MASK * sizeof *bare.with);
     v->vertices.rows = 0;
     v->out_of_date = true;

@@ -2,13 +2,15 @@
 #include "viewer_state.h"
 
 #include "base/os.h"
+#include "box_steering.h"
 #include "colormap.h"
 
 #include <stdio.h>
 
 #define TOAST_SECONDS 3
 #define DASHBOARD_SECONDS 0.25 /* that a change to it waits for a frame that would come anyway */
-#define BRUSH_SHARE 0.03       /* its radius, over the longer side of what is visible */
+#define MOTION_SECONDS 0.3
+#define BRUSH_SHARE 0.03 /* its radius, over the longer side of what is visible */
 
 void viewer_invalidate(viewer *v)
 {
@@ -31,7 +33,7 @@ bool viewer_needs_draw(viewer *v)
         v->toast[0] = '\0';
         v->out_of_date = true;
     }
-    return v->out_of_date ||
+    return v->out_of_date || (v->hurried && os_seconds() > v->moving_until) ||
            (os_seconds() > v->drawn_at + DASHBOARD_SECONDS && dashboard_has_changed(v->dashboard));
 }
 
@@ -51,13 +53,15 @@ int viewer_pointed_pane(const viewer *v)
     return v->pointer.inside ? pane_grid_find(&v->grid, v->pointer.pixel) : -1;
 }
 
-/* The line view is among them only for a source that is a line. */
+/* The line view is among them only for a source that is a line, and those of 3D for one that has layers. */
 static fsc_view_mode next_mode(const pane *p)
 {
     const int *size = pane_stage(p)->field;
-    const fsc_view_mode now = pane_look(p).mode,
-                        last = MIN(size[0], size[1]) == 1 ? FSC_VIEW_LINE : FSC_VIEW_POINTS;
-    return now < last ? now + 1 : FSC_VIEW_SURFACE;
+    const bool is_3d = pane_volume(p) || pane_slice(p, &(int){0}) >= 0 || pane_given(p)->has_more_slices;
+    fsc_view_mode next = pane_look(p).mode + 1;
+    if (next == FSC_VIEW_LINE && MIN(size[0], size[1]) > 1)
+        next++;
+    return next > (is_3d ? FSC_VIEW_SLICES : FSC_VIEW_LINE) ? FSC_VIEW_SURFACE : next;
 }
 
 static void change_look(viewer *v, pane *p, int key)
@@ -65,6 +69,7 @@ static void change_look(viewer *v, pane *p, int key)
     look l = pane_look(p);
     const pane_summary *last = pane_summarise(p);
     const bool was_held = l.low < l.high;
+    steering_note said;
     switch (key) {
     case 'v':
         l.mode = next_mode(p);
@@ -113,6 +118,8 @@ static void change_look(viewer *v, pane *p, int key)
         l.camera = CAMERA_HOME;
         break;
     default:
+        if (steer_box(p, key, &l, &said))
+            viewer_toast(v, "%s", said.text);
         break;
     }
     pane_set_look(p, &l);
@@ -121,7 +128,11 @@ static void change_look(viewer *v, pane *p, int key)
 /* Colours and scales are each pane's own, and change for the one that is pointed at, if any. */
 static void change_looks(viewer *v, int key)
 {
-    const int pointed = key == 'c' || key == 'a' || key == 'p' || key == 'l' ? viewer_pointed_pane(v) : -1;
+    const int pointed =
+        key == 'c' || key == 'a' || key == 'p' || key == 'l' ||
+                ((key == 'u' || key == 'j') && pane_look(v->grid.panes[0]).mode == FSC_VIEW_ISO)
+            ? viewer_pointed_pane(v)
+            : -1;
     for (int i = v->grid.count - 1; i >= 0; i--)
         if (pointed < 0 || i == pointed)
             change_look(v, v->grid.panes[i], key);
@@ -169,7 +180,12 @@ static void move_pointer(viewer *v, const double to[2])
     p->inside = to[0] >= 0 && to[1] >= 0 && to[0] < v->size[0] && to[1] < v->size[1];
     if (p->held == BUTTON_NONE || p->painting)
         return;
-    pane_drag(v->grid.panes[MAX(p->pane, 0)], moved, p->held == BUTTON_LEFT);
+    pane *under = v->grid.panes[MAX(p->pane, 0)];
+    if (p->slides)
+        slide_box(under, moved);
+    else
+        pane_drag(under, moved, p->held == BUTTON_LEFT);
+    v->moving_until = os_seconds() + MOTION_SECONDS;
     pane_grid_share_look(&v->grid, MAX(p->pane, 0));
 }
 
@@ -182,6 +198,7 @@ static void zoom(viewer *v, double turns)
     pane_grid_localise(&v->grid, index, v->pointer.pixel, in_tile);
     pane_zoom(v->grid.panes[index], pow(1.25, turns), in_tile);
     pane_grid_share_look(&v->grid, index);
+    v->moving_until = os_seconds() + MOTION_SECONDS;
 }
 
 static void hold_button(viewer *v, pointer_button button, bool shift)
@@ -190,7 +207,9 @@ static void hold_button(viewer *v, pointer_button button, bool shift)
     p->held = button;
     if (button != BUTTON_NONE)
         p->pane = pane_grid_find(&v->grid, p->pixel);
-    p->painting = v->can_paint && button == BUTTON_LEFT && (v->brush || shift);
+    const bool in_3d = pane_volume(v->grid.panes[MAX(p->pane, 0)]);
+    p->slides = in_3d && button == BUTTON_LEFT && shift;
+    p->painting = v->can_paint && !in_3d && button == BUTTON_LEFT && (v->brush || shift);
     p->began_painting |= p->painting;
     if (p->painting)
         memcpy(p->pressed_at, p->pixel, sizeof p->pixel);
@@ -291,6 +310,7 @@ bool viewer_take_stroke(viewer *v, brush_stroke *out)
     out->pane = p->pane;
     memcpy(out->from, p->continues ? p->stroke_end : place.cell, sizeof out->from);
     memcpy(out->to, place.cell, sizeof out->to);
+    out->layer = MAX(pane_slice(under, &(int){0}), 0);
     out->radius = fmax(BRUSH_SHARE * MAX(last->drawn.region.width, last->drawn.region.height), 0.8);
     out->ink = fsc_saturate((double)(last->high > last->low ? last->high : last->high + 1));
     memcpy(p->stroke_end, place.cell, sizeof p->stroke_end);

@@ -50,7 +50,7 @@ static void add_pane_margins(const overlay *o, const pane_grid *g, const look *l
         captioned = captioned || pane_has_caption(g->panes[i]);
     margins[2] += colour_bar_width(o);
     margins[3] += captioned ? 1.3F * o->line : 0;
-    if (look_has_axes(l))
+    if (look_has_axes(l) || mode_is_3d(mode))
         axes_add_margins(o, margins);
     if (l->profile != PROFILE_OFF)
         margins[0] = fmaxf(margins[0], chart_left_margin(o));

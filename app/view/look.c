@@ -2,7 +2,8 @@
 
 #include "colormap.h"
 
-const char *const view_mode_names[5] = {"surface", "flat", "wire", "points", "line"};
+const char *const view_mode_names[8] = {"surface", "flat",   "wire", "points",
+                                        "line",    "volume", "iso",  "slices"};
 const char *const reduce_names[4] = {"auto", "mean", "max", "min"};
 const char *const scale_names[3] = {"linear", "log", "symlog"};
 const char *const profile_names[3] = {"off", "row", "column"};
@@ -61,20 +62,69 @@ const char *look_read_scale(reading *r, look_choices *out)
     return NULL;
 }
 
+/* Up to three of A:B, with commas between. Returns how many, or 0 if the text is not that. */
+static int parse_spans(const char *text, double spans[3][2])
+{
+    for (int count = 0; count < 3; count++) {
+        char span[128];
+        const size_t length = strcspn(text, ",");
+        TEXT_SET(span, "%.*s", (int)length, text);
+        if (!parse_numbers(span, ":", 2, spans[count]) || spans[count][0] == spans[count][1])
+            return 0;
+        if (!text[length])
+            return count + 1;
+        text += length + 1;
+    }
+    return 0;
+}
+
 const char *look_read_extent(reading *r, look_choices *out)
 {
-    double ends[4] = {0};
-    const char *comma = strchr(r->text, ',');
-    char across[128];
-    TEXT_SET(across, "%.*s", (int)strcspn(r->text, ","), r->text);
+    double ends[3][2] = {{0}};
     const bool cells = strcmp(r->text, "cells") == 0;
-    if (!cells && strcmp(r->text, "none") != 0 &&
-        !(parse_numbers(across, ":", 2, ends) && ends[0] != ends[1] &&
-          (!comma || (parse_numbers(comma + 1, ":", 2, ends + 2) && ends[2] != ends[3]))))
-        return "X0:X1,Y0:Y1 with ends that differ, such as -180:180,90:-90; X0:X1 alone; cells; or none";
+    if (!cells && strcmp(r->text, "none") != 0 && !parse_spans(r->text, ends))
+        return "X0:X1,Y0:Y1 with ends that differ, such as -180:180,90:-90; X0:X1 alone, or in 3D Z0:Z1 too; "
+               "cells; or none";
     memcpy(out->look.extent, ends, sizeof ends);
     out->look.counts_cells = cells;
     return NULL;
+}
+
+const char *look_read_clip(reading *r, look_choices *out)
+{
+    double ends[3][2] = {{0, 1}, {0, 1}, {0, 1}};
+    bool understood = strcmp(r->text, "none") == 0 || parse_spans(r->text, ends) == 3;
+    for (int axis = 0; axis < 3; axis++)
+        understood = understood && ends[axis][0] >= 0 && ends[axis][0] < ends[axis][1] && ends[axis][1] <= 1;
+    if (!understood)
+        return "X0:X1,Y0:Y1,Z0:Z1 as rising shares of each side, such as 0:1,0.5:1,0:1; or none";
+    memcpy(out->look.clip, ends, sizeof ends);
+    return NULL;
+}
+
+const char *look_read_cuts(reading *r, look_choices *out)
+{
+    double n[3];
+    if (!parse_numbers(r->text, ",", 3, n) || fmin(fmin(n[0], n[1]), n[2]) < 0 ||
+        fmax(fmax(n[0], n[1]), n[2]) > 1)
+        return "X,Y,Z as shares of each side from 0 to 1, such as 0.5,0.5,0";
+    memcpy(out->look.cuts, n, sizeof n);
+    return NULL;
+}
+
+const char *look_read_level(reading *r, look_choices *out)
+{
+    out->look.has_level = strcmp(r->text, "auto") != 0;
+    return !out->look.has_level || parse_number(r->text, &out->look.level) ? NULL
+                                                                           : "a finite number, or auto";
+}
+
+const char *look_read_opacity(reading *r, look_choices *out)
+{
+    double *opacity = &out->look.opacity;
+    return parse_number(r->text, opacity) && *opacity >= 1 / MOST_OPACITY && *opacity <= MOST_OPACITY
+               ? NULL
+               : "a number from 0.001 to 1000";
 }
 
 const char *look_read_label(reading *r, look_choices *out)
@@ -153,9 +203,9 @@ const char *look_read_camera(reading *r, look_choices *out)
 {
     double n[5] = {0, 0, 0, 0.5, 0.5};
     if (!(parse_numbers(r->text, ",", 3, n) || parse_numbers(r->text, ",", 5, n)) || fabs(n[0]) > 720 ||
-        n[1] < 2 || n[1] > 89 || n[2] < 0.1 || n[2] > FIELD_MAX_SIDE || fmin(n[3], n[4]) < 0 ||
+        fabs(n[1]) > 89 || n[2] < 0.1 || n[2] > FIELD_MAX_SIDE || fmin(n[3], n[4]) < 0 ||
         fmax(n[3], n[4]) > 1)
-        return "AZIMUTH,ELEVATION,ZOOM[,X,Y]: degrees, 2 to 89 degrees, 0.1 or more, and fractions of the "
+        return "AZIMUTH,ELEVATION,ZOOM[,X,Y]: degrees, -89 to 89 degrees, 0.1 or more, and fractions of the "
                "field";
     out->look.camera = (camera){n[0], n[1], n[2], {n[3], n[4]}};
     return NULL;
@@ -179,7 +229,11 @@ look_reader look_find_reader(const char *name)
                    {"profile", look_read_profile},
                    {"arrow-scale", look_read_arrow_scale},
                    {"tracer-count", look_read_tracer_count},
-                   {"tracer-step", look_read_tracer_step}};
+                   {"tracer-step", look_read_tracer_step},
+                   {"level", look_read_level},
+                   {"opacity", look_read_opacity},
+                   {"clip", look_read_clip},
+                   {"cuts", look_read_cuts}};
     for (size_t i = 0; i < COUNT(readers); i++)
         if (strcmp(readers[i].name, name) == 0)
             return readers[i].read;
@@ -189,6 +243,14 @@ look_reader look_find_reader(const char *name)
 bool look_has_axes(const look *l)
 {
     return l->counts_cells || l->extent[0][0] != l->extent[0][1];
+}
+
+bool look_is_clipped(const look *l)
+{
+    bool clipped = false;
+    for (int axis = 0; axis < 3; axis++)
+        clipped = clipped || l->clip[axis][0] > 0 || l->clip[axis][1] < 1;
+    return clipped;
 }
 
 double look_cells_per_unit(const look *l, const stage *on, int axis)
@@ -212,6 +274,7 @@ void look_forget_values(look *l)
     l->low = l->high = 0;
     l->scale = (colour_scale){FSC_LINEAR};
     l->label[0] = '\0';
+    l->has_level = false;
 }
 
 void look_share(look *l, const look *from)
@@ -225,6 +288,10 @@ void look_share(look *l, const look *from)
     l->light = from->light;
     l->profile = from->profile;
     l->arrow_scale = from->arrow_scale;
+    l->opacity = from->opacity;
+    l->axis = from->axis;
+    memcpy(l->clip, from->clip, sizeof l->clip);
+    memcpy(l->cuts, from->cuts, sizeof l->cuts);
     l->tracer_step = from->tracer_step;
     l->tracer_count = from->tracer_count;
     l->hides_tracers = from->hides_tracers;

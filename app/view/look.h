@@ -7,9 +7,10 @@
 #include "scale.h"
 
 #define DEFAULT_RELIEF 0.14
+#define MOST_OPACITY 1000.0
 #define MOST_TRACERS 16000000
 
-extern const char *const view_mode_names[5];
+extern const char *const view_mode_names[8];
 extern const char *const reduce_names[4];
 extern const char *const scale_names[3];
 extern const char *const profile_names[3];
@@ -20,10 +21,15 @@ typedef struct {
     number low, high; /* equal for an automatic range */
     colour_scale scale;
     double relief;
-    double arrow_scale;  /* the value of the longest arrow; 0 to go by those in sight */
-    double tracer_step;  /* cells that a flow of 1 covers in a step or frame; 0 if that is not known */
-    double percents[2];  /* that an automatic range is between; equal for the extremes */
-    double extent[2][2]; /* x and y, at the outer edges of the first and last cells; equal for no axes */
+    double arrow_scale; /* the value of the longest arrow; 0 to go by those in sight */
+    double tracer_step; /* cells that a flow of 1 covers in a step or frame; 0 if that is not known */
+    double percents[2]; /* that an automatic range is between; equal for the extremes */
+    double level;       /* of an isosurface */
+    double opacity;
+    double clip[3][2], cuts[3]; /* shares of a box's sides: the part that is seen, and where the slices are */
+    int axis;                   /* that the keys move a slice or the clip along */
+    bool has_level;
+    double extent[3][2]; /* x, y and z, at the outer edges of the first and last cells; equal for no axes */
     camera camera;
     fsc_view_mode mode;
     int colormap;
@@ -38,7 +44,14 @@ typedef struct {
     char label[64];
 } look;
 
-#define DEFAULT_LOOK ((look){.relief = DEFAULT_RELIEF, .camera = CAMERA_HOME, .profile_at = -1})
+#define DEFAULT_LOOK                                                                                         \
+    ((look){.relief = DEFAULT_RELIEF,                                                                        \
+            .camera = CAMERA_HOME,                                                                           \
+            .profile_at = -1,                                                                                \
+            .opacity = 1,                                                                                    \
+            .clip = {{0, 1}, {0, 1}, {0, 1}},                                                                \
+            .cuts = {0.5, 0.5, 0.5},                                                                         \
+            .axis = 2})
 
 /* A look of which only some parts were asked for; a field file may suggest the others. */
 typedef struct {
@@ -60,6 +73,10 @@ const char *look_read_theme(reading *r, look_choices *out);
 const char *look_read_arrow_scale(reading *r, look_choices *out);
 const char *look_read_tracer_count(reading *r, look_choices *out);
 const char *look_read_tracer_step(reading *r, look_choices *out);
+const char *look_read_level(reading *r, look_choices *out);
+const char *look_read_opacity(reading *r, look_choices *out);
+const char *look_read_clip(reading *r, look_choices *out);
+const char *look_read_cuts(reading *r, look_choices *out);
 const char *look_read_profile(reading *r, look_choices *out);
 
 /* The one of those that an option of that name has; NULL if there is none. */
@@ -67,9 +84,10 @@ typedef const char *(*look_reader)(reading *r, look_choices *out);
 look_reader look_find_reader(const char *name);
 #define LOOK_SETTINGS                                                                                        \
     "view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile, arrow-scale, "     \
-    "tracer-count, tracer-step"
+    "tracer-count, tracer-step, level, opacity, clip, cuts"
 
 bool look_has_axes(const look *l);
+bool look_is_clipped(const look *l);
 /* How far, and which way, one unit of a vector's part goes. Without an extent for both axes, y is up. */
 double look_cells_per_unit(const look *l, const stage *on, int axis);
 void look_suit_angles(look *l); /* a cyclic map over one turn */

@@ -10,8 +10,11 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
     pane *p = malloc(sizeof *p);
     if (!p)
         return REPORT(d->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for a pane");
-    *p = (pane){
-        .look = settings->look, .detail = settings->detail, .painters.device = d, .loaded_colormap = -1};
+    *p = (pane){.look = settings->look,
+                .detail = settings->detail,
+                .painters.device = d,
+                .loaded_colormap = -1,
+                .slice = -1};
     const fsc_status status = reduction_open(&p->main, d, settings->capacity);
     if (status == FSC_OK)
         *out = p;
@@ -29,6 +32,7 @@ void pane_close(pane *p)
     blend_close(&p->blend);
     tracers_close(&p->tracers, d);
     scratch_free(&p->cloud.tops, d);
+    volume_close(&p->volume, d);
     for (size_t i = 0; i < COUNT(p->rooms); i++)
         scratch_free(&p->rooms[i], d);
     painter_set_close(&p->painters);
@@ -41,17 +45,17 @@ void pane_close(pane *p)
 look pane_drawn_look(const pane *p)
 {
     const fsc_kind kind = p->input.kind;
+    const bool is_points = kind == FSC_KIND_POINTS;
     look l = p->look;
-    if (kind != FSC_KIND_RGB && kind != FSC_KIND_POINTS)
-        return l;
-    l.profile = PROFILE_OFF;
-    if (kind == FSC_KIND_RGB || p->input.count == 2 || l.mode == FSC_VIEW_LINE)
+    if (kind == FSC_KIND_RGB ||
+        (is_points ? p->input.count == 2 || l.mode == FSC_VIEW_LINE : mode_is_3d(l.mode) && !p->cells.layers))
         l.mode = FSC_VIEW_FLAT;
-    if (kind == FSC_KIND_RGB)
+    if (kind == FSC_KIND_RGB || pane_is_pixels(p))
+        l.profile = PROFILE_OFF;
+    if (pane_is_pixels(p)) /* which cannot follow the camera until they are drawn again */
+        l.camera = p->camera;
+    if (!is_points)
         return l;
-    /* Dots are pixels, which cannot follow the camera until they are drawn again. */
-    l.camera = p->camera;
-    l.relief = p->cloud.relief;
     l.counts_cells = false;
     memcpy(l.extent, p->cloud.extent, sizeof l.extent);
     if (p->input.count == 2 && !*l.label)
@@ -93,7 +97,7 @@ void pane_set_area(pane *p, const int picture[2], const int margin[4], double te
 {
     memcpy(p->stage.picture, picture, sizeof p->stage.picture);
     memcpy(p->stage.margin, margin, sizeof p->stage.margin);
-    p->stage.relief = pane_drawn_look(p).relief;
+    p->stage.relief = p->look.relief;
     p->stage.text_scale = text_scale;
 }
 
@@ -117,7 +121,7 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out)
 {
     double *cell = out->cell;
     out->on_field = false;
-    if (pane_cloud(p))
+    if (pane_is_pixels(p))
         return FSC_OK;
     if (stage_is_flat(&p->stage)) {
         camera_flat_place(&p->look.camera, &p->stage, pixel, cell);
@@ -171,6 +175,16 @@ const cloud *pane_cloud(const pane *p)
     return p->input.kind == FSC_KIND_POINTS ? &p->cloud : NULL;
 }
 
+const volume *pane_volume(const pane *p)
+{
+    return p->cells.layers ? &p->volume : NULL;
+}
+
+bool pane_is_pixels(const pane *p)
+{
+    return pane_cloud(p) || pane_volume(p);
+}
+
 const blend *pane_blend(const pane *p)
 {
     return &p->blend;
@@ -179,13 +193,20 @@ const blend *pane_blend(const pane *p)
 bool pane_has_caption(const pane *p)
 {
     const pane_input *in = &p->input;
-    return in->kind == FSC_KIND_POINTS || in->kind == FSC_KIND_VECTOR || pane_input_has(in, ARROW_X) ||
-           pane_input_has(in, HEIGHT) || (pane_input_has(in, TRACER_X) && !p->look.hides_tracers);
+    return in->kind == FSC_KIND_POINTS || p->slice >= 0 || pane_volume(p) || in->kind == FSC_KIND_VECTOR ||
+           pane_input_has(in, ARROW_X) || pane_input_has(in, HEIGHT) ||
+           (pane_input_has(in, TRACER_X) && !p->look.hides_tracers);
 }
 
 bool pane_is_raised(const pane *p)
 {
-    return pane_input_has(&p->input, HEIGHT) && !stage_is_flat(&p->stage);
+    return pane_input_has(&p->input, HEIGHT) && !stage_is_flat(&p->stage) && !pane_volume(p);
+}
+
+int pane_slice(const pane *p, int *of)
+{
+    *of = p->slices;
+    return p->slice;
 }
 
 const char *pane_height_name(const pane *p)
@@ -226,27 +247,29 @@ bool pane_layer(pane *p, int rows, scene_layer *out)
     p->loaded_colormap = p->look.colormap;
     coverage shown = p->main.summary.drawn;
     const int *picture = p->stage.picture;
-    *out =
-        (scene_layer){.shape = shape_of(pane_cloud(p) ? FSC_VIEW_FLAT : p->stage.mode, shown.columns, rows),
-                      .rich = p->main.summary.packed || p->main.summary.totals.absent || pane_cloud(p),
-                      .columns = shown.columns,
-                      .rows = rows,
-                      .cells = {shown.region.width, shown.region.height},
-                      .constants = {.range = {p->main.mesh.range.offset, p->main.mesh.range.scale},
-                                    .style = {p->input.kind == FSC_KIND_RGB, pane_is_raised(p)},
-                                    .absent = {ABSENT_COLOUR, ABSENT_STRIPES},
-                                    .grid = {0, 0, (float)picture[0], (float)picture[1]}},
-                      .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};
+    *out = (scene_layer){
+        .shape = shape_of(pane_is_pixels(p) ? FSC_VIEW_FLAT : p->stage.mode, shown.columns, rows),
+        .rich = p->main.summary.packed || p->main.summary.totals.absent || pane_cloud(p),
+        .columns = shown.columns,
+        .rows = rows,
+        .cells = {shown.region.width, shown.region.height},
+        .constants = {.range = {p->main.mesh.range.offset, p->main.mesh.range.scale},
+                      .style = {p->input.kind == FSC_KIND_RGB || pane_volume(p), pane_is_raised(p)},
+                      .absent = {ABSENT_COLOUR, ABSENT_STRIPES},
+                      .grid = {0, 0, (float)picture[0], (float)picture[1]}},
+        .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};
     if (out->shape != SHAPE_NONE) {
         /* Rows that are not drawn leave a gap; the rest stay where they belong. */
         shown.region.height = fsc_bin_start(rows, shown.region.height, shown.rows);
         shown.rows = rows;
         camera_constants(&p->look.camera, &p->stage, shown, &out->constants);
     }
-    if (pane_cloud(p)) {
+    if (pane_is_pixels(p)) {
         const float whole[4] = {0, 0, (float)picture[0],
                                 (float)picture[1] * (float)rows / (float)MAX(p->main.summary.drawn.rows, 1)};
         memcpy(out->constants.rectangle, whole, sizeof whole);
+    }
+    if (pane_cloud(p)) {
         memcpy(out->constants.absent, scene_background(p->look.light), 3 * sizeof(float));
         out->constants.absent[3] = 0;
     }

@@ -7,6 +7,7 @@
 #include "cloud.h"
 #include "curve.h"
 #include "tracers.h"
+#include "volume.h"
 
 #define PANE_TITLE_SIZE 128
 
@@ -62,10 +63,13 @@ fsc_status pane_finish_sample(pane *p, const double *pixel);
 const pane_input *pane_given(const pane *p); /* whose sources and name must not be followed */
 const arrow_grid *pane_arrows(const pane *p);
 const tracers *pane_tracers(const pane *p);
-const cloud *pane_cloud(const pane *p); /* NULL unless it shows points */
+const cloud *pane_cloud(const pane *p);   /* NULL unless it shows points */
+const volume *pane_volume(const pane *p); /* NULL unless it is in a 3D view */
+bool pane_is_pixels(const pane *p);       /* it has either of those, which fill its tile */
 const blend *pane_blend(const pane *p);
-bool pane_has_caption(const pane *p); /* a line under its picture */
-bool pane_is_raised(const pane *p);   /* by the blend's height */
+bool pane_has_caption(const pane *p);   /* a line under its picture */
+bool pane_is_raised(const pane *p);     /* by the blend's height */
+int pane_slice(const pane *p, int *of); /* that a 2D view shows of a 3D input; otherwise -1 */
 const char *pane_height_name(const pane *p);
 /* The last sample's line, or else its profile; it may be empty. */
 const curve *pane_curve(const pane *p);

@@ -82,7 +82,7 @@ static fsc_status place_cursor(pane_grid *g, int pointed, const double in_tile[2
             g->cursor[i].cell[axis] = (floor(place.cell[axis]) + 0.5) * own->field[axis] /
                                       pane_stage(g->panes[pointed])->field[axis];
         g->cursor[i].on_field =
-            !pane_cloud(g->panes[i]) && (own->mode != FSC_VIEW_LINE || own->field[1] == 1);
+            !pane_is_pixels(g->panes[i]) && (own->mode != FSC_VIEW_LINE || own->field[1] == 1);
         if (l.profile != PROFILE_OFF && own->mode != FSC_VIEW_LINE)
             l.profile_at = (int)g->cursor[i].cell[l.profile == PROFILE_ROW];
         pane_set_look(g->panes[i], &l);
@@ -90,11 +90,14 @@ static fsc_status place_cursor(pane_grid *g, int pointed, const double in_tile[2
     return FSC_OK;
 }
 
-fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs)
+fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs, bool hurried)
 {
     for (int i = 0; i < g->count; i++) {
+        pane_input in = inputs[i];
+        in.is_alone = g->count == 1;
+        in.is_hurried = hurried;
         g->cursor[i].on_field = false;
-        TRY(pane_prepare(g->panes[i], &inputs[i]));
+        TRY(pane_prepare(g->panes[i], &in));
     }
     return FSC_OK;
 }

@@ -29,7 +29,7 @@ int pane_grid_find(const pane_grid *g, const double pixel[2]); /* -1 if no tile 
 void pane_grid_localise(const pane_grid *g, int index, const double pixel[2], double in_tile[2]);
 
 /* With an input for each pane. The panes are then arranged, and then sampled. */
-fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs);
+fsc_status pane_grid_prepare(pane_grid *g, const pane_input *inputs, bool hurried);
 /* With a `pixel`, every pane is probed at the place that is under it. */
 fsc_status pane_grid_sample(pane_grid *g, const double *pixel);
 int pane_grid_vertex_count(const pane_grid *g, int panes); /* of the first so many */

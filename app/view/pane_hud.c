@@ -47,6 +47,8 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
     const float pad = hud_padding(o), width = (float)o->width, bottom = (float)(o->height - margin[3]);
     float picture[4];
     find_picture(o, p, picture);
+    if (stage_is_box(pane_stage(p))) /* which may run on under the margins, as the picture does */
+        axes_draw(o, p);
     if (tiled || look_has_axes(&l) || l.profile != PROFILE_OFF)
         hide_overflow(o, p);
     const float beside[4] = {fminf(picture[2] + (tiled ? 0 : pad), width - (float)margin[2]),
@@ -62,7 +64,7 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
         overlay_box(o, 0, 0, width, beside[1], FILL_BAR);
         overlay_box(o, 0, bottom, width, (float)o->height, FILL_BAR);
     }
-    if (look_has_axes(&l))
+    if (look_has_axes(&l) && !stage_is_box(pane_stage(p)))
         axes_draw(o, p);
     const float foot = (float)o->height - (tiled ? 0 : hud_bottom_height(o));
     if (l.profile != PROFILE_OFF && pane_curve(p)->count > 0)
@@ -78,6 +80,54 @@ static void add_heights(char *text, size_t size, const char *name, number low, n
     text_append(text, size, "%s", ticks_spell_within(high, high - low).text);
 }
 
+static void describe_volume(const pane *p, const look *l, char *text, size_t size)
+{
+    static const char *const projections[] = {
+        [FSC_MEAN] = "mean", [FSC_MAX] = "maximum", [FSC_MIN] = "minimum"};
+    const volume *v = pane_volume(p);
+    const sample_totals *t = &pane_summarise(p)->totals;
+    if (v->job.style == FSC_CAST_ISO)
+        text_append(text, size, "isosurface at %s%s", ticks_spell_within(v->level, t->high - t->low).text,
+                    t->low < v->level && v->level <= t->high ? "" : ", which the values do not cross");
+    else if (v->job.style == FSC_CAST_SLICES)
+        text_append(text, size, "slices through cell %d, %d, %d", v->job.cuts[0], v->job.cuts[1],
+                    v->job.cuts[2]);
+    else if (v->job.style == FSC_CAST_VOLUME)
+        text_append(text, size, "volume, opacity %.3g", l->opacity);
+    else
+        text_append(text, size, "%s along each ray", projections[l->reduce]);
+    text_append(text, size, "%s%s", look_is_clipped(l) ? "; clipped" : "",
+                v->mark_count ? "; dots are lone cells, seen through the rest" : "");
+}
+
+static void draw_disc(overlay *o, const double at[2], float radius, uint32_t colour)
+{
+    for (int row = (int)-radius; row <= (int)radius; row++) {
+        const float half = roundf(sqrtf(radius * radius - (float)(row * row)));
+        const float x = floorf((float)at[0]), y = floorf((float)at[1]) + (float)row;
+        overlay_swatch(o, x - half, y, x + half + 1, y + 1, colour);
+    }
+}
+
+/* They are part of the picture, and so are drawn without the bars too. */
+static void draw_marks(overlay *o, const pane *p, const uint8_t (*colours)[4])
+{
+    const volume *v = pane_volume(p);
+    const look l = pane_drawn_look(p);
+    const lens through = lens_of(&l.camera, pane_stage(p));
+    for (const fsc_mark *m = v->marks; m < v->marks + v->mark_count; m++) {
+        const uint8_t *c = colours[lroundf(fsc_unit_clamp(m->place) * (COLORMAP_ENTRIES - 1))];
+        const uint32_t own = (uint32_t)c[0] << 24 | (uint32_t)c[1] << 16 | (uint32_t)c[2] << 8 | 255;
+        double at[2];
+        volume_project_mark(m, &through, pane_stage(p), at);
+        if (at[0] < 0 || at[1] < 0 || at[0] >= o->width || at[1] >= o->height)
+            continue;
+        draw_disc(o, at, 5.5F * o->scale, 0xFFFFFFFFU);
+        draw_disc(o, at, 4.4F * o->scale, 0x000000FFU);
+        draw_disc(o, at, 3.3F * o->scale, isnan(m->place) ? 0xFF00FFFFU : own);
+    }
+}
+
 /* What is in the picture besides its colours, or was given and is not. */
 static void describe_extras(const pane *p, const look *l, char *text, size_t size)
 {
@@ -91,8 +141,11 @@ static void describe_extras(const pane *p, const look *l, char *text, size_t siz
                     c->cut_off ? ", some past the axes" : "");
     if (c && c->unplaced)
         text_append(text, size, "%llu NaN/inf coordinates  ", c->unplaced);
-    if (c && !stage_is_flat(pane_stage(p)))
-        add_heights(text, size, "z", c->heights[0], c->heights[1]);
+    int slices;
+    if (pane_volume(p))
+        describe_volume(p, l, text, size);
+    if (pane_slice(p, &slices) >= 0)
+        text_append(text, size, "slice %d (0 to %d)  ", pane_slice(p, &slices), slices - 1);
     if (pane_is_raised(p))
         add_heights(text, size, pane_height_name(p), height->low, height->high);
     else if (pane_input_has(in, HEIGHT))
@@ -129,6 +182,8 @@ void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
         find_picture(layout->overlay, g->panes[i], picture);
         if (s->layers[i].shape != SHAPE_NONE)
             arrows_draw(layout->overlay, pane_arrows(g->panes[i]), &flow, pane_stage(g->panes[i]), picture);
+        if (s->layers[i].shape != SHAPE_NONE && pane_volume(g->panes[i]))
+            draw_marks(layout->overlay, g->panes[i], (const uint8_t(*)[4])s->layers[i].colormap.data);
         if (pane_stage(g->panes[i])->mode == FSC_VIEW_LINE)
             pane_draw_line(layout, g->panes[i]);
         else if (layout->bars)
@@ -161,15 +216,20 @@ static void draw_pointer(overlay *o, const pane *p, const double cell[2], const 
     const look l = pane_drawn_look(p);
     const bool is_line = pane_stage(p)->mode == FSC_VIEW_LINE;
     char text[320];
-    if (pane_cloud(p))
+    const int *voxel = pane_volume(p) ? pane_volume(p)->pointed : NULL;
+    if (voxel)
+        TEXT_SET(text, "%s  at slice %d, row %d, column %d", probed_value(p).text, voxel[2], voxel[1],
+                 voxel[0]);
+    else if (pane_cloud(p))
         TEXT_SET(text, "%s  at point %d", probed_value(p).text, pane_cloud(p)->pointed);
     else if (is_line)
         TEXT_SET(text, "%s  at %d", probed_value(p).text, (int)cell[0]);
     else
         TEXT_SET(text, "%s  at row %d, column %d", probed_value(p).text, (int)cell[1], (int)cell[0]);
-    for (int axis = 0; axis < 2 - is_line && !pane_cloud(p); axis++)
+    for (int axis = 0; axis < (voxel ? 3 : 2 - is_line) && !pane_cloud(p); axis++)
         if (l.extent[axis][0] != l.extent[axis][1])
-            TEXT_ADD(text, "%s %.6Lg", axis ? ", y" : "; x", axes_value(p, axis, floor(cell[axis]) + 0.5));
+            TEXT_ADD(text, "%c %c %.6Lg", axis ? ',' : ';', "xyz"[axis],
+                     axes_value(p, axis, (voxel ? voxel[axis] : floor(cell[axis])) + 0.5));
     hud_draw_label(o, (float)pixel[0] + hud_padding(o), (float)pixel[1] + 1.5F * hud_padding(o), INK_BRIGHT,
                    text);
 }

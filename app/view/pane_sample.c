@@ -1,10 +1,68 @@
 #include "pane_state.h"
 
+#define HURRIED_PIXELS 3 /* across each ray's square */
+
 static fsc_status make_resident(pane *p, source *s)
 {
     pane_input *in = &p->input;
     const ptrdiff_t room = s >= in->with ? MOST_COMPONENTS + (s - in->with) : s - in->parts;
     return s->width > 0 ? source_make_resident(s, p->painters.device, &p->rooms[room]) : FSC_OK;
+}
+
+/* Its health is then looked at apart, by way of a channel, which takes no computing. */
+static void keep_state(pane *p)
+{
+    p->state = p->input.parts[0];
+    while (field_needs_room(p->state.field, p->state.quantity))
+        p->state.quantity++;
+}
+
+static fsc_status take_slice(pane *p, source *s)
+{
+    if (!s->layers)
+        return FSC_OK;
+    if (s->field)
+        TRY(make_resident(p, s));
+    fsc_layout *array = &s->array.first;
+    s->height /= s->layers;
+    s->layers = 0;
+    array->data = fsc_element_at(array, 0, p->slice * s->height);
+    array->layer_rows = 0;
+    return FSC_OK;
+}
+
+/* For a 2D view of a 3D input. */
+static fsc_status take_slices(pane *p)
+{
+    pane_input *in = &p->input;
+    p->slices = in->parts[0].layers;
+    p->slice = volume_cut(&p->look, 2, p->slices);
+    if (in->parts[0].field)
+        keep_state(p);
+    for (int i = 0; i < in->count; i++)
+        TRY(take_slice(p, &in->parts[i]));
+    for (companion i = 0; i < COMPANIONS; i++)
+        TRY(take_slice(p, &in->with[i]));
+    return FSC_OK;
+}
+
+static fsc_status prepare_volume(pane *p)
+{
+    pane_input *in = &p->input;
+    const source whole = in->parts[0];
+    const bool is_stored =
+        whole.field && !field_needs_room(whole.field, whole.quantity) && !pane_input_has(in, MASK);
+    if (whole.field && !is_stored)
+        keep_state(p);
+    TRY(make_resident(p, &in->with[MASK]));
+    TRY(whole.field && in->is_alone ? source_make_resident(in->parts, p->painters.device, NULL)
+                                    : make_resident(p, in->parts));
+    p->cells = blend_combine(in, FSC_ALONE, in->parts, NULL);
+    p->shown = is_stored ? whole : p->cells; /* one pass over a field gives its range and its health */
+    p->stage.mode = p->look.mode;
+    p->main.summary.upright = false;
+    volume_shape_stage(&p->cells, &p->look, &p->stage);
+    return FSC_OK;
 }
 
 static bool wants_tracers(const pane *p)
@@ -29,7 +87,8 @@ static fsc_status bring_together(pane *p)
         any_resident = any_resident || source_is_resident(&in->with[i]);
     const bool all =
         in->kind == FSC_KIND_POINTS || (any_resident && (pane_input_has(in, MASK) || gaps_hide_flow(in)));
-    p->state = all && in->parts[0].field ? in->with[MASK] : (source){0};
+    if (all && in->parts[0].field)
+        keep_state(p);
     for (int i = 0; i < in->count && all; i++)
         TRY(make_resident(p, &in->parts[i]));
     for (companion i = 0; i < COMPANIONS; i++)
@@ -53,15 +112,21 @@ fsc_status pane_prepare(pane *p, const pane_input *in)
     p->input = *in;
     p->camera = p->look.camera;
     TEXT_SET(p->height_name, "%s", in->height_name ? in->height_name : "");
+    p->state = p->cells = (source){0};
+    p->slice = -1;
+    if (in->parts[0].layers && mode_is_3d(p->look.mode) && in->kind == FSC_KIND_SCALAR)
+        return prepare_volume(p);
+    if (in->parts[0].layers)
+        TRY(take_slices(p));
     TRY(bring_together(p));
     p->shown = choose_shown(&p->input);
-    if (pane_cloud(p))
-        TRY(cloud_measure(&p->cloud, &p->main.sampler, &p->input, &p->look));
     p->stage.mode = pane_drawn_look(p).mode;
     const bool upright = p->main.summary.upright = p->stage.mode == FSC_VIEW_LINE && p->shown.width == 1;
-    p->stage.field[upright] = pane_cloud(p) ? p->cloud.cells[0] : p->shown.width;
-    p->stage.field[!upright] = pane_cloud(p) ? p->cloud.cells[1] : p->shown.height;
-    return FSC_OK;
+    p->stage.field[upright] = p->shown.width;
+    p->stage.field[!upright] = p->shown.height;
+    p->stage.field[2] = 0;
+    return pane_cloud(p) ? cloud_measure(&p->cloud, &p->main.sampler, &p->input, &p->look, &p->stage)
+                         : FSC_OK;
 }
 
 /* Along the visible part of one row or column. */
@@ -89,7 +154,8 @@ static fsc_status gather_all(pane *p, sample_request request)
     sample_totals health;
     if (pane_drawn_look(p).profile != PROFILE_OFF && !is_line)
         TRY(gather_profile(p, request));
-    TRY(reduction_gather(main, &p->shown, request));
+    TRY(pane_volume(p) ? sampler_gather(&main->sampler, &p->shown, NULL, &main->summary.totals)
+                       : reduction_gather(main, &p->shown, request));
     if (p->state.field) {
         TRY(sampler_gather(&main->sampler, &p->state, NULL, &health));
         main->summary.totals.healthy = health.healthy;
@@ -101,7 +167,8 @@ static fsc_status gather_all(pane *p, sample_request request)
 
 static coverage cover_pixels(const pane *p)
 {
-    return camera_cover_pixels(&p->look.camera, &p->stage, p->cover, pane_cloud(p), p->main.sampler.capacity);
+    return camera_cover_pixels(&p->look.camera, &p->stage, p->cover, pane_is_pixels(p),
+                               p->main.sampler.capacity);
 }
 
 /* A vector is its own arrows, unless it is given another way to show. */
@@ -140,6 +207,8 @@ fsc_status pane_sample(pane *p, field_place probe)
         : upright     ? (sample_request){{0, r.x, 1, r.width}, 1, cover.columns, .probe = cell}
                       : (sample_request){r, cover.columns, cover.rows, .probe = cell};
     p->curve.count = 0;
+    if (pane_volume(p))
+        memset(p->input.with, 0, MASK * sizeof *p->input.with);
     TRY(sample_flows(p));
     if (p->input.kind == FSC_KIND_RGB)
         return blend_sample_colours(&p->blend, &p->main, &p->input, request, &p->look);
@@ -161,6 +230,21 @@ void pane_share_range(pane *p, pane *const *all, int count)
         reduction_share_range(&p->main, &p->look, others, looks, ranged);
 }
 
+static fsc_status finish_volume(pane *p, const double *pixel)
+{
+    pane_summary *s = &p->main.summary;
+    const int coarseness = p->input.is_hurried ? HURRIED_PIXELS : 1;
+    reduction_fit_units(&p->main);
+    s->drawn = cover_pixels(p);
+    s->drawn.columns = (s->drawn.columns + coarseness - 1) / coarseness;
+    s->drawn.rows = (s->drawn.rows + coarseness - 1) / coarseness;
+    s->block[0] = s->block[1] = 0;
+    s->packed = true;
+    TRY(volume_aim(&p->volume, &p->painters, &p->cells, s, &p->look, &p->stage));
+    return pixel ? volume_probe(&p->volume, &p->painters, &p->main, &p->cells, &p->look, &p->stage, pixel)
+                 : FSC_OK;
+}
+
 static fsc_status finish_cloud(pane *p, const double *pixel)
 {
     pane_summary *s = &p->main.summary;
@@ -178,8 +262,8 @@ fsc_status pane_finish_sample(pane *p, const double *pixel)
     reduction *main = &p->main;
     look l = p->look;
     main->summary.packed = kind == FSC_KIND_RGB || pane_is_raised(p);
-    if (pane_cloud(p))
-        return finish_cloud(p, pixel);
+    if (pane_is_pixels(p))
+        return (pane_cloud(p) ? finish_cloud : finish_volume)(p, pixel);
     if (kind != FSC_KIND_RGB && reduction_fit_units(main))
         TRY(gather_all(p, main->request));
     if (kind == FSC_KIND_PHASE)
@@ -200,10 +284,16 @@ fsc_status pane_write(pane *p, void *vertices, int first, int count)
     mesh.vertices = vertices;
     mesh.first = first;
     mesh.count = count;
+    if (pane_volume(p)) {
+        p->volume.job.vertices = vertices;
+        p->volume.job.in_patches = count == pane_vertex_count(p);
+        TRY(painter_run(&p->painters, PAINT_cast_ray, &p->volume.job, first, count));
+        return device_wait(p->painters.device); /* it reads the array, which its owner may change next */
+    }
     if (pane_cloud(p)) {
         p->cloud.job.vertices = vertices;
         TRY(painter_run(&p->painters, PAINT_write_dots, &p->cloud.job, first, count));
-        return device_wait(p->painters.device); /* it reads the points, which their owner may change next */
+        return device_wait(p->painters.device); /* likewise */
     }
     if (p->input.kind == FSC_KIND_RGB) {
         p->blend.colours.grid = mesh;

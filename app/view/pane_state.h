@@ -21,8 +21,9 @@ struct pane {
     scratch rooms[MOST_COMPONENTS + COMPANIONS];
     source shown;  /* what the colours are of */
     source state;  /* a field whose health `shown` no longer tells; or zeroed */
-    camera camera; /* that a cloud was drawn from */
+    camera camera; /* that dots or rays were drawn from */
     char height_name[64];
+    int slice, slices;
     coverage cover; /* of the bins */
     int probed_cell[2];
     reduction main;
@@ -31,6 +32,8 @@ struct pane {
     arrow_grid arrows;
     tracers tracers;
     cloud cloud;
+    volume volume;
+    source cells; /* that its rays go through */
 };
 
 #endif

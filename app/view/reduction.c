@@ -19,6 +19,17 @@ fsc_status reduction_gather(reduction *r, const source *from, sample_request req
     return sampler_gather(&r->sampler, from, &r->request, &r->summary.totals);
 }
 
+fsc_status reduction_probe(reduction *r, const source *from, int x, int y)
+{
+    const sample_request one = {{x, y, 1, 1}, 1, 1, PLAIN_UNITS, (int[]){x, y}, true};
+    sample_totals totals;
+    TRY(sampler_gather(&r->sampler, from, &one, &totals));
+    r->summary.totals.probe = totals.probe;
+    r->summary.totals.probed_absent = totals.probed_absent;
+    r->summary.totals.probed = true;
+    return FSC_OK;
+}
+
 static bool is_fixed(const look *l)
 {
     return l->low < l->high && (l->scale.kind != FSC_LOG || l->high > 0);

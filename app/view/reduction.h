@@ -40,6 +40,8 @@ fsc_status reduction_open(reduction *r, const device *d, size_t capacity);
 
 /* The request's units are replaced by the reduction's own. */
 fsc_status reduction_gather(reduction *r, const source *from, sample_request request);
+/* Puts one cell's value in the totals. It overwrites the bins. */
+fsc_status reduction_probe(reduction *r, const source *from, int x, int y);
 fsc_status reduction_find_range(reduction *r, const source *from, const look *l);
 /* Once all have found theirs: a range that is shared comes to span those of its like. */
 void reduction_share_range(reduction *r, const look *l, const reduction *const *all, const look *const *looks,

@@ -51,7 +51,7 @@ void viewer_handle(viewer *v, const input_event *event);
 
 /* A segment of the brush's path, in cells. */
 typedef struct {
-    int pane;
+    int pane, layer;
     double from[2], to[2], radius;
     float ink; /* the top of the colour range */
 } brush_stroke;

@@ -8,8 +8,8 @@ typedef struct {
     double pixel[2];
     bool inside;
     pointer_button held;
-    bool painting;
-    bool began_painting; /* since the last stroke was taken: a click can be over within one frame */
+    bool painting, slides; /* the second: a drag moves a slice or the clip */
+    bool began_painting;   /* since the last stroke was taken: a click can be over within one frame */
     double pressed_at[2];
     bool continues; /* the next stroke starts at `stroke_end` */
     double stroke_end[2];
@@ -37,10 +37,11 @@ struct viewer {
     float scale;
     char toast[256];
     double toast_until;
+    double moving_until; /* the camera or a slice is taken to be in motion */
 
     /* The last frame. */
     int drawn_size[2];
-    bool fetched;
+    bool fetched, hurried;
     vertex_source vertices; /* with 0 rows if there is nothing to draw */
     bool first_pane_alone;  /* a hook wrote them */
     double drawn_at;

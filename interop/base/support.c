@@ -86,6 +86,15 @@ short_text text_bytes(double bytes)
     return result;
 }
 
+short_text text_size(const int size[3])
+{
+    short_text result;
+    TEXT_SET(result.text, "%dx%d", size[0], size[1]);
+    if (size[2])
+        TEXT_ADD(result.text, "x%d", size[2]);
+    return result;
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0x9E3779B97F4A7C15ULL;

@@ -51,9 +51,10 @@ void text_to_utf32(const char *text, uint32_t *out); /* without the terminator *
 void text_from_utf32(const uint32_t *wide, size_t count, char *out, size_t size);
 
 typedef struct {
-    char text[24];
+    char text[40];
 } short_text;
-short_text text_bytes(double bytes); /* "1.5 GiB" */
+short_text text_bytes(double bytes);     /* "1.5 GiB" */
+short_text text_size(const int size[3]); /* "640x480", or if the third is not 0, "64x48x32" */
 
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t count);
 

@@ -74,6 +74,8 @@ cu_result cuda_describe(const cuda_driver *cu, int ordinal, cuda_device *out)
     if (!result)
         result = cu->cuDeviceGetAttribute(&out->multiprocessors, CUDEV_MULTIPROCESSORS, out->handle);
     if (!result)
+        result = cu->cuDeviceGetAttribute(&out->shared_bytes, CUDEV_MOST_SHARED, out->handle);
+    if (!result)
         result = cu->cuDeviceGetAttribute(&major, CUDEV_MAJOR, out->handle);
     if (!result)
         result = cu->cuDeviceGetAttribute(&minor, CUDEV_MINOR, out->handle);

@@ -47,6 +47,21 @@ typedef struct {
     size_t row_bytes, rows;
 } cu_copy_2d;
 
+/* CUDA_RESOURCE_DESC, of an array. */
+typedef struct {
+    unsigned type;
+    cu_array array;
+    int other_kinds[30];
+    unsigned flags;
+} cu_resource_desc;
+
+/* CUDA_TEXTURE_DESC */
+typedef struct {
+    unsigned edges[3], filter;
+    unsigned unused[22];
+} cu_texture_desc;
+struct CUDA_RESOURCE_VIEW_DESC_st;
+
 /* Our name, NVIDIA's name, the value. */
 #define CUDA_CONSTANTS(X)                                                                                    \
     X(CUE_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE, 1)                                                        \
@@ -60,6 +75,8 @@ typedef struct {
     X(CUDEV_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                   \
     X(CUDEV_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                         \
     X(CUDEV_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                         \
+    X(CUDEV_MOST_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                          \
+    X(CUFUNC_MOST_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                \
     X(CUFUNC_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                             \
     X(CUFUNC_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                       \
     X(CUPTR_CONTEXT, CU_POINTER_ATTRIBUTE_CONTEXT, 1)                                                        \
@@ -84,6 +101,8 @@ typedef struct {
     X(CUFORMAT_I32, CU_AD_FORMAT_SIGNED_INT32, 0x0A)                                                         \
     X(CUFORMAT_F16, CU_AD_FORMAT_HALF, 0x10)                                                                 \
     X(CUFORMAT_F32, CU_AD_FORMAT_FLOAT, 0x20)                                                                \
+    X(CUADDRESS_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, 1)                                                          \
+    X(CUFILTER_LINEAR, CU_TR_FILTER_MODE_LINEAR, 1)                                                          \
     X(CULIST_ALL, CU_GL_DEVICE_LIST_ALL, 1)
 
 #define CUDA_ENUMERATE(ours, theirs, value) ours = (value),
@@ -127,6 +146,7 @@ enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
     X(cuModuleUnload, , (cu_module))                                                                         \
     X(cuModuleGetFunction, , (cu_function *, cu_module, const char *))                                       \
     X(cuFuncGetAttribute, , (int *, unsigned, cu_function))                                                  \
+    X(cuFuncSetAttribute, , (cu_function, unsigned, int))                                                    \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , (int *, cu_function, int, size_t))                      \
     X(cuLaunchKernel, ,                                                                                      \
       (cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu_stream,         \
@@ -141,6 +161,12 @@ enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
 #define CUDA_OPTIONAL(X)                                                                                     \
     X(cuArray3DCreate, _v2, (cu_array *, const cu_array_desc *))                                             \
     X(cuArrayDestroy, , (cu_array))                                                                          \
+    X(cuTexObjectCreate, ,                                                                                   \
+      (unsigned long long *, const cu_resource_desc *, const cu_texture_desc *,                              \
+       const struct CUDA_RESOURCE_VIEW_DESC_st *))                                                           \
+    X(cuTexObjectDestroy, , (unsigned long long))                                                            \
+    X(cuSurfObjectCreate, , (unsigned long long *, const cu_resource_desc *))                                \
+    X(cuSurfObjectDestroy, , (unsigned long long))                                                           \
     X(cuMemcpy2DAsync, _v2, (const cu_copy_2d *, cu_stream))                                                 \
     X(cuGraphicsSubResourceGetMappedArray, , (cu_array *, cu_resource, unsigned, unsigned))                  \
     X(cuLaunchHostFunc, , (cu_stream, void (*)(void *), void *))
@@ -181,6 +207,7 @@ typedef struct {
 
 typedef struct {
     int handle, architecture, multiprocessors;
+    int shared_bytes; /* the most that a block can be given */
     size_t memory;
     char name[128];
 } cuda_device;

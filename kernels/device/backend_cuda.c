@@ -31,6 +31,7 @@ static fsc_status launch(const device *d, kernel k, launch_shape shape, const vo
                                   .function = k.function,
                                   .grid = {shape.grid[0], shape.grid[1]},
                                   .block = {shape.block[0], shape.block[1]},
+                                  .shared_bytes = shape.shared_bytes,
                                   .stream = d->stream,
                                   .arguments = arguments};
     return fsc_launch_at(d->io, &desc, sizeof desc, where);

@@ -87,16 +87,16 @@ void device_set_checks(device *d, fsc_checks checks)
     fsc_interop_query(d->io, &d->info);
 }
 
-fsc_status device_check_room(const device *d, double bytes, const char *name, const int size[2], failure *why)
+fsc_status device_check_room(const device *d, double bytes, const char *name, const int size[3], failure *why)
 {
     size_t room = 0;
     why->text[0] = '\0';
     TRY(backends[d->kind]->free_memory(d, &room));
     if (bytes <= (double)room)
         return FSC_OK;
-    return FAIL(why, FSC_ERROR_MEMORY,
-                "%s at %dx%d needs %s of %s memory, and %s are free; use a smaller size", name, size[0],
-                size[1], text_bytes(bytes).text, d->traits->memory_name, text_bytes((double)room).text);
+    return FAIL(why, FSC_ERROR_MEMORY, "%s at %s needs %s of %s memory, and %s are free; use a smaller size",
+                name, text_size(size).text, text_bytes(bytes).text, d->traits->memory_name,
+                text_bytes((double)room).text);
 }
 
 fsc_status device_copy(const device *d, void *to, const void *from, size_t bytes)

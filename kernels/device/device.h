@@ -54,7 +54,7 @@ bool device_requirements(fsc_interop_desc *desc, obstacle *why);
 void device_set_checks(device *d, fsc_checks checks);
 
 /* FSC_ERROR_MEMORY, with nothing reported, if `bytes` are not free for an array of that name and size. */
-fsc_status device_check_room(const device *d, double bytes, const char *name, const int size[2],
+fsc_status device_check_room(const device *d, double bytes, const char *name, const int size[3],
                              failure *why);
 
 /* Between any two kinds of memory, in the stream. */
@@ -79,6 +79,7 @@ void device_unload(const device *d, cu_module *module);
 
 typedef struct {
     unsigned grid[2], block[2];
+    size_t shared_bytes;
 } launch_shape;
 
 launch_shape shape_for_cells(int columns, int rows); /* for FSC_EACH_CELL */

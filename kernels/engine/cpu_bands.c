@@ -50,7 +50,8 @@ fsc_status cpu_bands_plan(field *f, const equation *e)
     int depth = CLAMP(reaches / 16, 1, CPU_MAX_DEPTH);
     while (depth > 1 && ring_floats(f, info, depth) * (long long)sizeof(float) > RING_BYTES)
         depth--;
-    if (info->let_count && reaches < 4)
+    if ((info->let_count && reaches < 4) ||
+        info->is_3d) /* whose rings would be whole layers, too large for a cache */
         depth = 0;
     fsc_allocation rings = {0};
     const size_t floats = depth ? (size_t)(ring_floats(f, info, depth) * f->threads) : 0;
@@ -120,7 +121,7 @@ static void make_row(march *m, int level, int let, int row, int slot)
     fsc_pass *p = &m->pass;
     const int y = fsc_fold(row, p->height, p->clamp);
     fsc_span span;
-    fsc_aim(&span, p, y, level == 0 || e->info.input_count ? e->info.plan.reach : -1);
+    fsc_aim(&span, p, y, level == 0 || e->info.input_count ? e->info.plan.reach : -1, false);
     span.first = 0;
     span.count = p->width;
     span.step += level;

@@ -9,10 +9,11 @@
 
 typedef struct {
     kernel kernel; /* no function if this depth is not used */
-    int resident;  /* warps that the device holds at once */
+    int resident;  /* blocks that the device holds at once */
     fsc_tiling tiling;
-    unsigned tiles; /* 0 until the tiling is planned */
-    int clamp;      /* the boundary that it was planned for */
+    fsc_pillars pillars; /* in its place, in 3D */
+    unsigned tiles;      /* 0 until the tiling is planned */
+    int clamp;           /* the boundary that it was planned for */
 } fused_pass;
 
 typedef struct {

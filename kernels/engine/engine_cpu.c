@@ -52,7 +52,7 @@ static bool run_sweep(const field *f, const fsc_pass *p, fsc_sweep sweep, fsc_re
 {
     const block_facts block = facts_of(f->equation, p, sweep);
     fsc_span span;
-    fsc_aim(&span, p, cells.y, f->equation->info.plan.reach);
+    fsc_aim(&span, p, cells.y, f->equation->info.plan.reach, p->depth > 0);
     span.first = cells.x;
     span.count = cells.width;
     span.out = out;

@@ -16,20 +16,39 @@ static const struct {
     const char *name;
 } candidates[] = {FSC_DEPTHS(DEPTH_ENTRY)};
 
-/* Takes ever deeper kernels, until one no longer fits in registers. */
-static fsc_status choose_depths(const field *f, int deepest, cu_module module, field_code *code, int *depth)
+static launch_shape fused_shape(const equation_info *info, int depth, unsigned tiles)
+{
+    const equation_plan *plan = &info->plan;
+    const size_t vectors = (size_t)depth * (size_t)plan->ring_rows * (size_t)plan->threads;
+    return (launch_shape){{tiles, 1},
+                          {info->is_3d ? (unsigned)plan->threads : 32, 1},
+                          vectors * (size_t)plan->columns * sizeof(float)};
+}
+
+/* Takes ever deeper kernels, until one no longer fits in registers or in shared memory. */
+static fsc_status choose_depths(const field *f, const equation_info *info, cu_module module, field_code *code,
+                                int *depth)
 {
     const device *d = f->device;
+    /* The 3D kernels count within a layer in 32 bits. */
+    const int deepest =
+        info->is_3d && f->pass.pitch * f->pass.layer_height > INT32_MAX ? 0 : info->plan.deepest;
     int own_bytes; /* local memory that the equation itself uses */
     TRY(DRIVER(d->io, cuFuncGetAttribute, &own_bytes, CUFUNC_LOCAL_BYTES, code->plain.function));
     for (size_t i = 0; i < COUNT(candidates) && candidates[i].depth <= deepest; i++) {
         fused_pass pass = {.resident = 0};
+        const launch_shape shape = fused_shape(info, candidates[i].depth, 0);
         int local_bytes, blocks;
         TRY(device_find(d, module, candidates[i].name, NULL, &pass.kernel));
         TRY(DRIVER(d->io, cuFuncGetAttribute, &local_bytes, CUFUNC_LOCAL_BYTES, pass.kernel.function));
-        if (local_bytes > own_bytes + spill_allowance(candidates[i].depth))
+        if (local_bytes > own_bytes + spill_allowance(candidates[i].depth) ||
+            shape.shared_bytes > (size_t)d->cuda.shared_bytes)
             break;
-        TRY(DRIVER(d->io, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, pass.kernel.function, 32, 0));
+        if (shape.shared_bytes)
+            TRY(DRIVER(d->io, cuFuncSetAttribute, pass.kernel.function, CUFUNC_MOST_SHARED,
+                       (int)shape.shared_bytes));
+        TRY(DRIVER(d->io, cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, pass.kernel.function,
+                   (int)shape.block[0], shape.shared_bytes));
         pass.resident = MAX(blocks, 1) * d->cuda.multiprocessors;
         *depth = candidates[i].depth;
         code->fused[*depth] = pass;
@@ -54,7 +73,7 @@ static fsc_status load(const field *f, const equation *e, field_code *code, int 
         TRY(DRIVER(d->io, cuModuleLoadData, &code->modules[PART_FUSED], e->image[PART_FUSED]));
         module = code->modules[PART_FUSED];
     }
-    return choose_depths(f, e->info.plan.deepest, module, code, depth);
+    return choose_depths(f, &e->info, module, code, depth);
 }
 
 static void unload(const field *f, field_code *code)
@@ -97,22 +116,31 @@ static fsc_status cuda_plain_step(field *f)
                          NULL);
 }
 
+static void plan_tiles(const field *f, int depth, fused_pass *fused)
+{
+    const equation_plan *plan = &f->equation->info.plan;
+    const tiling_needs needs = {plan->columns, depth, depth * plan->step_reach, fused->resident};
+    fused->clamp = f->pass.clamp;
+    fused->tiles = 0;
+    if (f->pass.depth) {
+        fused->tiles =
+            tiling_plan_3d(&f->pass, needs, plan->threads / FSC_LANES * plan->rows, &fused->pillars);
+        return;
+    }
+    fused->tiling = tiling_plan(&f->pass, needs);
+    for (int i = 0; i < FSC_BANDS; i++)
+        fused->tiles += (unsigned)fused->tiling.bands[i].tiles;
+}
+
 static fsc_status cuda_pass(field *f, long long most, int *done)
 {
     const fsc_pass *p = &f->pass;
-    const equation_plan *plan = &f->equation->info.plan;
     *done = next_depth(f, most);
     fused_pass *fused = &f->code.fused[*done];
-    if (fused->tiles == 0 || fused->clamp != p->clamp) {
-        fused->tiling =
-            tiling_plan(p, (tiling_needs){plan->columns, *done, *done * plan->step_reach, fused->resident});
-        fused->clamp = p->clamp;
-        fused->tiles = 0;
-        for (int i = 0; i < FSC_BANDS; i++)
-            fused->tiles += (unsigned)fused->tiling.bands[i].tiles;
-    }
-    return device_launch(f->device, fused->kernel, ((launch_shape){{fused->tiles, 1}, {32, 1}}), p,
-                         &fused->tiling);
+    if (fused->tiles == 0 || fused->clamp != p->clamp)
+        plan_tiles(f, *done, fused);
+    return device_launch(f->device, fused->kernel, fused_shape(&f->equation->info, *done, fused->tiles), p,
+                         p->depth ? (const void *)&fused->pillars : &fused->tiling);
 }
 
 static fsc_status cuda_init(field *f, const fsc_pass *p)

@@ -31,7 +31,7 @@ static fsc_status allocate(field *f)
     return FSC_OK;
 }
 
-fsc_status field_open(field **out, const device *d, const equation *e, int width, int height)
+fsc_status field_open(field **out, const device *d, const equation *e, const int size[3])
 {
     static const engine *const engines[DEVICE_KINDS] = {
         [DEVICE_CPU] = &engine_cpu, [DEVICE_CUDA] = &engine_cuda};
@@ -41,7 +41,8 @@ fsc_status field_open(field **out, const device *d, const equation *e, int width
     f->device = d;
     f->engine = engines[d->kind];
     f->equation = e;
-    f->pass = (fsc_pass){.width = width, .height = height};
+    f->pass = (fsc_pass){
+        .width = size[0], .height = (int)size_rows(size), .layer_height = size[1], .depth = size[2]};
     field_lay_out(&f->pass);
     for (int i = 0; i < e->info.param_count; i++)
         f->pass.params[i] = e->info.params[i].value;
@@ -70,7 +71,8 @@ void field_close(field *f)
 field_info field_describe(const field *f)
 {
     return (field_info){f->pass.width, f->pass.height, f->equation->info.channel_count,
-                        f->pass.step,  f->depth,       f->equation->info.input_count};
+                        f->pass.step,  f->depth,       f->equation->info.input_count,
+                        f->pass.depth};
 }
 
 field_settings field_get_settings(const field *f)
@@ -167,9 +169,10 @@ fsc_status field_advance(field *f, long long steps)
     return FSC_OK;
 }
 
-fsc_status field_paint(field *f, const double from[2], const double to[2], double radius, float ink)
+fsc_status field_paint(field *f, int layer, const double from[2], const double to[2], double radius,
+                       float ink)
 {
-    const double size[2] = {f->pass.width, f->pass.height};
+    const double size[2] = {f->pass.width, f->pass.layer_height};
     int low[2], extent[2];
     for (int axis = 0; axis < 2; axis++) {
         low[axis] = (int)fmin(fmax(fmin(from[axis], to[axis]) - radius, 0), size[axis]);
@@ -177,7 +180,7 @@ fsc_status field_paint(field *f, const double from[2], const double to[2], doubl
         if (extent[axis] <= 0)
             return FSC_OK;
     }
-    const fsc_stroke stroke = {{low[0], low[1], extent[0], extent[1]},
+    const fsc_stroke stroke = {{low[0], layer * f->pass.layer_height + low[1], extent[0], extent[1]},
                                (float)(from[0] - low[0]),
                                (float)(from[1] - low[1]),
                                (float)(to[0] - low[0]),

@@ -20,11 +20,18 @@ typedef struct {
 } field_settings;
 
 typedef struct {
-    int width, height, channels;
+    int width, height, channels; /* the height counts the rows of all layers */
     long long step;
     int depth; /* the most steps in one pass; 0 where there is only the plain kernel */
     int inputs;
+    int layers; /* 0 in 2D */
 } field_info;
+
+/* A size is a width, a height and a depth, which is 0 in 2D. */
+static inline long long size_rows(const int size[3])
+{
+    return (long long)size[1] * MAX(size[2], 1);
+}
 
 /* The memory that one plane takes; a double, because it may be beyond any machine. A field has two for each
  * channel and one for each input. One for each LET is added once they must be in memory. */
@@ -33,7 +40,7 @@ equation_target field_target(const device *d); /* what to compile an equation fo
 
 /* The equation must be compiled for the device, and both must outlive the field. The parameters have their
  * defaults, and the state is not set yet. */
-fsc_status field_open(field **out, const device *d, const equation *e, int width, int height);
+fsc_status field_open(field **out, const device *d, const equation *e, const int size[3]);
 void field_close(field *f); /* accepts NULL */
 
 field_info field_describe(const field *f);
@@ -53,9 +60,10 @@ fsc_status field_reset(field *f); /* both, with nothing given */
 /* FSC_ERROR_ARGUMENT, with nothing reported, if the equation crashed; the state is that of the step before.
  */
 fsc_status field_advance(field *f, long long steps);
-/* Paints along a segment, in cells. Without a BRUSH block, the channel that is shown moves toward `ink`, or
- * the first if no channel is. */
-fsc_status field_paint(field *f, const double from[2], const double to[2], double radius, float ink);
+/* Paints along a segment, in cells of one layer. Without a BRUSH block, the channel that is shown moves
+ * toward `ink`, or the first if no channel is. */
+fsc_status field_paint(field *f, int layer, const double from[2], const double to[2], double radius,
+                       float ink);
 fsc_status field_write_cell(field *f, int x, int y, float value); /* of the first channel */
 /* Moves the bytes that one step must, computes nothing, and leaves the state alone: a benchmark's ceiling. */
 fsc_status field_copy_state(field *f);

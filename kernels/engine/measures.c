@@ -4,7 +4,7 @@
 #include <math.h>
 
 #define MOST_PARTS 4096
-#define PROBE_RESULTS 3
+#define PROBE_RESULTS 4
 
 static int parts_of(const fsc_pass *p)
 {
@@ -37,12 +37,15 @@ static fsc_status take_probe(const field *f, const equation_measure *probe, cons
                              failure *why)
 {
     const fsc_pass *p = &f->pass;
-    const bool inside = results[1] >= 0 && results[1] < p->width && results[2] >= 0 && results[2] < p->height;
-    if (inside || !why || field_has_crashed(f))
+    char layer[32] = "";
+    if (fsc_holds_place(p, results + 1) || !why || field_has_crashed(f))
         return FSC_OK;
+    if (p->depth)
+        TEXT_SET(layer, ", z = %.10g", results[3]);
     return FAIL(why, FSC_ERROR_ARGUMENT,
-                "%s:%d: error: the probe '%s' is at x = %.10g, y = %.10g, outside the field of %dx%d",
-                f->equation->path, probe->line, probe->name, results[1], results[2], p->width, p->height);
+                "%s:%d: error: the probe '%s' is at x = %.10g, y = %.10g%s, outside the field of %s",
+                f->equation->path, probe->line, probe->name, results[1], results[2], layer,
+                text_size((int[]){p->width, p->layer_height, p->depth}).text);
 }
 
 static fsc_status measure_prepared(field *f, int measure, double *value, failure *why)

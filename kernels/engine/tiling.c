@@ -6,6 +6,7 @@
 
 #define EDGE_COST 3       /* the time of an edge tile's row, in rows of an inner tile */
 #define TALLEST 2048      /* past this, another wave costs nothing that shows */
+#define BLOCK_START 3     /* what it costs to start a 3D block, in layers */
 #define STREAMING_ROWS 32 /* one step a pass is bound by memory, which prefers many small tiles */
 
 static long long divide_up(long long a, long long b)
@@ -56,4 +57,25 @@ fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
     }
     /* On a small field, fewer and taller tiles repeat less of each other's work. */
     return lay_out(pass, needs, MAX(low, needs.reach / 2));
+}
+
+/* Cuts z so that the last wave of blocks ends soonest. Each block spends twice the reach in filling its
+ * pipeline. */
+unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out)
+{
+    const int useful_columns = FSC_LANES * needs.columns - 2 * FSC_HALO(needs.reach, needs.columns);
+    *out = (fsc_pillars){(int)divide_up(pass->width, useful_columns),
+                         (int)divide_up(pass->layer_height, tile_rows - 2 * needs.reach)};
+    const long long tiles = (long long)out->strips * out->bands;
+    long long soonest = INT64_MAX;
+    for (int cuts = 1; cuts <= MIN(pass->depth, 4 * needs.resident); cuts++) {
+        const long long layers = divide_up(pass->depth, cuts);
+        const long long time = divide_up(tiles * divide_up(pass->depth, layers), needs.resident) *
+                               (layers + 2LL * needs.reach + BLOCK_START);
+        if (time < soonest) {
+            soonest = time;
+            out->layers = (int)layers;
+        }
+    }
+    return (unsigned)(tiles * divide_up(pass->depth, out->layers));
 }

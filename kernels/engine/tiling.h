@@ -12,5 +12,7 @@ typedef struct {
 } tiling_needs;
 
 fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs);
+/* For tiles of so many rows, halo included. Returns their number. */
+unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out);
 
 #endif

@@ -107,6 +107,33 @@ static fsc_status read_reach(scanner *s, outline *o)
     return FSC_OK;
 }
 
+static fsc_status read_dimensions(scanner *s, outline *o)
+{
+    double count;
+    s->at++;
+    if (o->has_dimensions)
+        return REFUSE(s, "a second DIMENSIONS; one holds for the whole file");
+    if (!constant_integer(&s->at, &count) || !token_is(s->at++, ")") || (count != 2 && count != 3))
+        return REFUSE(s, "write DIMENSIONS(3) or DIMENSIONS(2); a 1D field is a 2D one with a single row");
+    o->has_dimensions = true;
+    s->info->is_3d = count == 3;
+    return FSC_OK;
+}
+
+/* DIMENSIONS may come after them. */
+static fsc_status check_names_of_3d(const field_text *file, const equation_info *info)
+{
+    static const char *const names[] = {"z", "depth"};
+    for (size_t i = 0; i < COUNT(names) && info->is_3d; i++) {
+        const int plane = equation_find_plane(info, names[i]), param = equation_find_param(info, names[i]);
+        if (plane >= 0 || param >= 0)
+            return field_text_refuse(
+                file, plane >= 0 ? equation_plane_line(info, plane) : info->params[param].line,
+                "the name '%s' already means something in a 3D field; choose another", names[i]);
+    }
+    return FSC_OK;
+}
+
 static const block_heading *last_heading(const outline *o, block_kind kind, int index)
 {
     for (int i = o->count - 1; i >= 0; i--)
@@ -218,8 +245,8 @@ static fsc_status read_probe(scanner *s, outline *o)
         commas += token_is(t, ",") && !token_among(t + 1, ", )");
     argument name;
     TRY(read_argument(s, 0, name));
-    if (commas != 3 || s->at != s->word + 3 || !token_is(s->at + 2, ",") || !token_is(end - 1, ")") ||
-        token_is(end, "{"))
+    if ((commas != 3 && commas != 4) || s->at != s->word + 3 || !token_is(s->at + 2, ",") ||
+        !token_is(end - 1, ")") || token_is(end, "{"))
         return REFUSE(
             s, "write PROBE(name, quantity, x, y), with the name of a channel or a SHOW, and no block");
     s->at = end;
@@ -229,6 +256,9 @@ static fsc_status read_probe(scanner *s, outline *o)
 static fsc_status find_probed(const field_text *file, equation_info *info, const block_heading *probe)
 {
     const token *given = probe->word + 4;
+    if (token_count_arguments(probe->word + 1) != (info->is_3d ? 5 : 4))
+        return field_text_refuse(file, given->use_line, "write PROBE(name, quantity, x, y%s)",
+                                 info->is_3d ? ", z" : "");
     argument name;
     TEXT_SET(name, "%.*s", TOKEN_TEXT(given));
     info->measures[probe->index].quantity = equation_find_quantity(info, name);
@@ -240,6 +270,8 @@ static fsc_status find_probed(const field_text *file, equation_info *info, const
 
 static fsc_status read_contextual(scanner *s, outline *o)
 {
+    if (token_is(s->word, "DIMENSIONS"))
+        return read_dimensions(s, o);
     if (token_is(s->word, "INPUT"))
         return read_inputs(s);
     if (token_is(s->word, "LET"))
@@ -253,7 +285,7 @@ static fsc_status read_declaration(scanner *s, outline *o, bool starts_statement
 {
     const token *word = s->word;
     const bool contextual = starts_statement && token_among(word, CONTEXTUAL_WORDS) && token_is(s->at, "(");
-    if (word->unsure && token_among(word, contextual ? "INPUT REACH" : "CHANNELS PARAM DEFAULT"))
+    if (word->unsure && token_among(word, contextual ? "DIMENSIONS INPUT REACH" : "CHANNELS PARAM DEFAULT"))
         equation_warn(s->info, s->file->path, word->use_line,
                       "this %.*s counts whether or not its #if holds: that hangs on the compiler, and "
                       "declarations are the same for all compilers",
@@ -308,6 +340,7 @@ static fsc_status scan(scanner *s, outline *o)
 fsc_status read_declarations(const field_text *file, const token *code, equation_info *info, outline *out)
 {
     TRY(scan(&(scanner){.file = file, .at = code, .info = info}, out));
+    TRY(check_names_of_3d(file, info));
     if (info->channel_count == 0)
         return field_text_refuse(file, 1,
                                  "the file has no CHANNELS(name, ...); `fieldscope new` writes a starter");

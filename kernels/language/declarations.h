@@ -7,7 +7,7 @@
 
 /* Words that declare something only where they start a statement outside all blocks, and have a '(' after
  * them. Elsewhere a file may use them as names of its own. */
-#define CONTEXTUAL_WORDS "INPUT LET MEASURE PROBE REACH"
+#define CONTEXTUAL_WORDS "DIMENSIONS INPUT LET MEASURE PROBE REACH"
 
 typedef enum { BLOCK_INIT, BLOCK_STEP, BLOCK_BRUSH, BLOCK_SHOW, BLOCK_LET, BLOCK_MEASURE } block_kind;
 
@@ -25,6 +25,7 @@ typedef struct {
     int count;
     const token *reach; /* the REACH, or NULL */
     int declared_reach;
+    bool has_dimensions;
 } outline;
 
 /* `code` is preprocessed, and `out` starts zeroed. */

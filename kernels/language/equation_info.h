@@ -57,6 +57,9 @@ typedef struct {
     uint64_t needs[EQUATION_MAX_BLOCKS]; /* the LETs behind each block or plane */
     int columns;                         /* that one lane of a fused kernel owns */
     int deepest;                         /* the most steps that such a kernel may hold; 0 for none */
+    /* In 3D: the threads of a block, the rows that each owns, and the vectors of shared memory that each has
+     * for a step. */
+    int threads, rows, ring_rows;
 } equation_plan;
 
 /* From DEFAULT(quantity.key, value). */
@@ -75,7 +78,7 @@ typedef struct {
 typedef struct {
     char summary[160]; /* the first line of an opening comment */
     int channel_count, input_count, let_count, param_count, show_count, measure_count;
-    bool has_init, has_brush;
+    bool is_3d, has_init, has_brush;
     uint64_t set_by_init; /* a bit for each input */
     char channels[FSC_MAX_CHANNELS][EQUATION_NAME_SIZE];
     char inputs[FSC_MAX_INPUTS][EQUATION_NAME_SIZE], lets[FSC_MAX_LETS][EQUATION_NAME_SIZE];

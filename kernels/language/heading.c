@@ -30,7 +30,12 @@ static void write_counts(writer *w, const outline *o, const read_sets *reads, co
     const struct {
         const char *name;
         int value;
-    } counts[] = {{"CHANNELS", info->channel_count},
+    } counts[] = {{"3D", info->is_3d},
+                  {"HAS_DIMENSIONS", o->has_dimensions},
+                  {"THREADS", info->plan.threads},
+                  {"ROWS", info->plan.rows},
+                  {"RING_ROWS", info->plan.ring_rows},
+                  {"CHANNELS", info->channel_count},
                   {"INPUTS", info->input_count},
                   {"LETS", info->let_count},
                   {"SHOWS", info->show_count},
@@ -116,10 +121,10 @@ static void write_reads(writer *w, const read_sets *reads)
         else
             put(w, "#define FSC_READS_%s(fsc_x)", block == step ? "OF_STEP" : "OF_INIT");
         for (int plane = 0; plane < equation_plane_count(info); plane++)
-            for (int j = 0; j < FSC_MAX_SPAN; j++)
+            for (int j = 0; j < READ_ROWS; j++)
                 if (reads->columns[block][plane][j])
-                    put(w, " fsc_x(%d, %s, %d, %d)", plane, equation_plane_name(info, plane),
-                        j - FSC_MAX_REACH, reads->columns[block][plane][j]);
+                    put(w, " fsc_x(%d, %s, %d, %d, %d)", plane, equation_plane_name(info, plane), READ_DY(j),
+                        READ_DZ(j), reads->columns[block][plane][j]);
         put(w, "\n");
     }
 }
@@ -132,6 +137,12 @@ static void write_windows(writer *w, const row_windows *windows)
     for (int plane = 0; plane < equation_plane_count(info); plane++)
         put(w, " fsc_x(%s, %d, %d)", equation_plane_name(info, plane), windows->margins[plane],
             windows->rows[plane]);
+    put(w, "\n#define FSC_EACH_RING(fsc_x)");
+    for (int plane = 0; plane < equation_plane_count(info) && info->is_3d; plane++) {
+        const ring_needs *ring = &windows->rings[plane];
+        put(w, " fsc_x(%s, %d, %d, %d, %d)", equation_plane_name(info, plane), ring->reach,
+            MAX(ring->slots, 1), ring->first, ring->at_once);
+    }
     put(w, "\n#define FSC_EACH_STAGE(fsc_x)");
     for (int place = 0; place < info->let_count; place++) {
         const int let = info->plan.order[place];

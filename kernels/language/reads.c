@@ -33,6 +33,11 @@ typedef struct {
     int low, high;
 } offsets;
 
+typedef struct {
+    offsets along[3];
+} box;
+#define HERE ((box){{{0}}})
+
 static int plane_named(const equation_info *info, const token *t)
 {
     for (int plane = 0; t->kind == TOKEN_WORD && plane < equation_plane_count(info); plane++)
@@ -51,15 +56,36 @@ static bool is_call_of(const token *t, const char *name)
     return token_is(t, name) && token_is(t + 1, "(");
 }
 
-/* False unless that argument, 0 or 1, of the AT is a constant. */
+static int axes_of(const equation_info *info)
+{
+    return info->is_3d ? 3 : 2;
+}
+
+/* False unless that argument of the AT, counted from 0, is a constant. */
 static bool constant_offset(const token *at, int argument, double *offset)
 {
     const token *t = at + 2;
-    while (argument && t->kind != TOKEN_END && !token_among(t, ", )"))
-        t = token_after_brackets(t);
-    if (argument && !token_is(t++, ","))
-        return false;
-    return constant_integer(&t, offset) && token_is(t, argument ? ")" : ",");
+    for (int i = 0; i < argument; i++) {
+        while (t->kind != TOKEN_END && !token_among(t, ", )"))
+            t = token_after_brackets(t);
+        if (!token_is(t++, ","))
+            return false;
+    }
+    return constant_integer(&t, offset) && token_among(t, ", )");
+}
+
+/* The compiler would name our macro, and not the dimensions. */
+static fsc_status check_arity(const finder *f, const token *call)
+{
+    const bool is_at = is_call_of(call, "AT");
+    if ((!is_at && !is_call_of(call, "NOISE")) || token_count_arguments(call + 1) != 5 - axes_of(f->info))
+        return FSC_OK;
+    if (f->info->is_3d)
+        return field_text_refuse(f->file, call->use_line, "in a 3D field, write %s",
+                                 is_at ? "AT(dx, dy, dz)" : "NOISE(i, j, k)");
+    return field_text_refuse(f->file, call->use_line,
+                             "%.*s takes two arguments, or three in a file with DIMENSIONS(3)",
+                             TOKEN_TEXT(call));
 }
 
 static bool has_branches_before(const token *at, const token *start)
@@ -70,21 +96,29 @@ static bool has_branches_before(const token *at, const token *start)
     return token_among(at, "if ? for while switch && ||");
 }
 
+static bool has_part_from_macro(const token *at)
+{
+    for (const token *t = at, *end = token_after_brackets(at + 1); t < end; t++)
+        if (t->from_macro)
+            return true;
+    return false;
+}
+
 static fsc_status find_reach(const finder *f, const token *code)
 {
     int *reach = &f->info->plan.reach;
     *reach = MAX(f->outline->declared_reach, 1);
     for (const token *t = code; t->kind != TOKEN_END; t++)
-        for (int argument = 0; is_call_of(t, "AT") && argument < 2; argument++) {
+        TRY(check_arity(f, t));
+    for (const token *t = code; t->kind != TOKEN_END; t++)
+        for (int argument = 0; is_call_of(t, "AT") && argument < axes_of(f->info); argument++) {
             double offset;
             if (!constant_offset(t, argument, &offset))
                 continue;
             if (fabs(offset) <= FSC_MAX_REACH)
                 *reach = MAX(*reach, (int)fabs(offset));
             /* A number that a macro supplies may be in a branch that this very number rules out. */
-            else if (!(t->from_macro || t[2].from_macro || t[3].from_macro || t[4].from_macro ||
-                       t[5].from_macro) ||
-                     !has_branches_before(t, code))
+            else if (!has_part_from_macro(t) || !has_branches_before(t, code))
                 return field_text_refuse(
                     f->file, t->use_line,
                     "AT reaches at most %d cells, not %g; a LET can carry a value further", FSC_MAX_REACH,
@@ -105,19 +139,28 @@ static offsets offsets_of(const finder *f, const token *at, int argument)
     return fabs(offset) > reach ? (offsets){0, 0} : (offsets){(int)offset, (int)offset};
 }
 
-static void add_read(const finder *f, int plane, offsets dx, offsets dy)
+static box box_of(const finder *f, const token *at)
 {
-    for (int j = dy.low; j <= dy.high; j++)
-        for (int i = dx.low; i <= dx.high; i++)
-            f->sets->columns[f->block][plane][j + FSC_MAX_REACH] |= (uint16_t)(1U << (i + FSC_MAX_REACH));
+    box cells = HERE;
+    for (int axis = 0; axis < axes_of(f->info); axis++)
+        cells.along[axis] = offsets_of(f, at, axis);
+    return cells;
 }
 
-static void add_cell(const finder *f, uint64_t lets, offsets dx, offsets dy)
+static void add_read(const finder *f, int plane, box cells)
+{
+    for (int k = cells.along[2].low; k <= cells.along[2].high; k++)
+        for (int j = cells.along[1].low; j <= cells.along[1].high; j++)
+            for (int i = cells.along[0].low; i <= cells.along[0].high; i++)
+                f->sets->columns[f->block][plane][READ_ROW(j, k)] |= (uint16_t)(1U << (i + FSC_MAX_REACH));
+}
+
+static void add_cell(const finder *f, uint64_t lets, box cells)
 {
     const int stored = equation_stored_count(f->info);
     for (int plane = 0; plane < equation_plane_count(f->info); plane++)
         if (plane < stored || lets >> (plane - stored) & 1)
-            add_read(f, plane, dx, dy);
+            add_read(f, plane, cells);
 }
 
 /* The LETs that these tokens name as members, here or in a helper, other than straight after an AT. */
@@ -169,7 +212,7 @@ static void find_helpers(finder *f, const token *code)
     }
 }
 
-static fsc_status read_plane(const finder *f, const token *name, offsets dx, offsets dy)
+static fsc_status read_plane(const finder *f, const token *name, box cells)
 {
     const int plane = plane_named(f->info, name);
     const bool is_let = plane >= equation_stored_count(f->info);
@@ -183,7 +226,7 @@ static fsc_status read_plane(const finder *f, const token *name, offsets dx, off
             "share in a HELPER",
             TOKEN_TEXT(f->heading->word), TOKEN_TEXT(name));
     if (plane >= 0)
-        add_read(f, plane, dx, dy);
+        add_read(f, plane, cells);
     return FSC_OK;
 }
 
@@ -193,7 +236,7 @@ static fsc_status read_next(const finder *f, const token *next)
     const bool in_init = f->heading->kind == BLOCK_INIT;
     if (!token_is(next + 1, ".")) {
         info->set_by_init |= in_init ? ALL_INPUTS : 0;
-        add_cell(f, in_init ? 0 : f->loose_lets, (offsets){0}, (offsets){0});
+        add_cell(f, in_init ? 0 : f->loose_lets, HERE);
         return FSC_OK;
     }
     const int input = plane_named(info, next + 2) - info->channel_count;
@@ -212,28 +255,32 @@ static fsc_status read_next(const finder *f, const token *next)
 
 static fsc_status read_token(const finder *f, const token *t)
 {
-    const offsets here = {0, 0}, near = {-1, 1};
     if (is_member(t))
         return FSC_OK;
     if (token_is(t, "next"))
         return read_next(f, t);
     if (is_call_of(t, "LAP")) {
-        TRY(read_plane(f, t + 2, near, here));
-        return read_plane(f, t + 2, here, near);
+        for (int axis = 0; axis < axes_of(f->info); axis++) {
+            box line = HERE;
+            line.along[axis] = (offsets){-1, 1};
+            TRY(read_plane(f, t + 2, line));
+        }
+        return FSC_OK;
     }
     if (!is_call_of(t, "AT"))
-        return read_plane(f, t, here, here);
+        return read_plane(f, t, HERE);
     const token *after = token_after_brackets(t + 1);
     if (token_is(after, "."))
-        return read_plane(f, after + 1, offsets_of(f, t, 0), offsets_of(f, t, 1));
-    add_cell(f, f->heading->kind == BLOCK_INIT ? 0 : f->loose_lets, offsets_of(f, t, 0), offsets_of(f, t, 1));
+        return read_plane(f, after + 1, box_of(f, t));
+    add_cell(f, f->heading->kind == BLOCK_INIT ? 0 : f->loose_lets, box_of(f, t));
     return FSC_OK;
 }
 
 static fsc_status check_place(const finder *f, const token *probe)
 {
     for (const token *t = probe + 6, *end = token_after_brackets(probe + 1); t < end; t++)
-        if (token_among(t, "x y AT LAP RANDOM") || plane_named(f->info, t) >= 0)
+        if (token_among(t, "x y AT LAP RANDOM") || (f->info->is_3d && token_is(t, "z")) ||
+            plane_named(f->info, t) >= 0)
             return field_text_refuse(
                 f->file, t->use_line,
                 "a PROBE's place may use width, height, step and parameters, but not '%.*s'", TOKEN_TEXT(t));
@@ -261,16 +308,16 @@ static fsc_status read_block(finder *f, const block_heading *h, bool whole_box)
     if (token_is(h->word, "PROBE"))
         return check_place(f, h->word);
     const token *body = body_of(h), *end = token_after_brackets(body);
-    const offsets box = {-f->info->plan.reach, f->info->plan.reach};
+    const offsets all = {-f->info->plan.reach, f->info->plan.reach};
     f->heading = h;
     f->block = block_of(f->info, h);
     f->loose_lets = f->info->let_count ? loose_lets(f, body, end) : 0;
     for (const token *t = body + 1; t < end; t++)
         TRY(read_token(f, t));
     if (whole_box)
-        add_cell(f, 0, box, box);
+        add_cell(f, 0, (box){{all, all, f->info->is_3d ? all : (offsets){0}}});
     for (int channel = 0; h->kind == BLOCK_STEP && channel < f->info->channel_count; channel++)
-        add_read(f, channel, (offsets){0}, (offsets){0});
+        add_read(f, channel, HERE);
     return FSC_OK;
 }
 
@@ -317,25 +364,26 @@ fsc_status find_reads(const field_text *file, const preprocessed *seen, const ou
             TOKEN_TEXT(unsure->name));
     if (info->let_count)
         find_helpers(&f, seen->code.items);
-    /* A box of 3 x 3 costs nothing, since the compiler drops what is not read. */
-    const bool whole_box = unsure || (info->let_count == 0 && info->plan.reach == 1);
+    /* A box of 3 x 3 costs nothing, since the compiler drops what is not read. It cannot drop
+     * what 3D kernels put in shared memory. */
+    const bool whole_box = unsure || (!info->is_3d && info->let_count == 0 && info->plan.reach == 1);
     for (int i = 0; i < o->count; i++)
         TRY(read_block(&f, &o->headings[i], whole_box));
     f.block = equation_step_block(info) + 1; /* INIT hands on what is given */
-    add_cell(&f, 0, (offsets){0}, (offsets){0});
+    add_cell(&f, 0, HERE);
     for (f.block = 0; out->lets_may_overreach && f.block <= equation_step_block(info); f.block++)
         for (int plane = equation_stored_count(info); plane < equation_plane_count(info); plane++)
             if (reads_extent(out, f.block, plane) >= 0)
-                add_read(&f, plane, (offsets){0}, (offsets){0});
+                add_read(&f, plane, HERE);
     return FSC_OK;
 }
 
 int reads_extent(const read_sets *r, int block, int plane)
 {
     int extent = -1;
-    for (int j = 0; j < FSC_MAX_SPAN; j++)
-        for (int i = 0; i < FSC_MAX_SPAN; i++)
-            if (r->columns[block][plane][j] >> i & 1)
-                extent = MAX(extent, MAX(abs(i - FSC_MAX_REACH), abs(j - FSC_MAX_REACH)));
+    for (int row = 0; row < READ_ROWS; row++)
+        for (int i = 0; r->columns[block][plane][row] >> i; i++)
+            if (r->columns[block][plane][row] >> i & 1)
+                extent = MAX(extent, MAX(abs(i - FSC_MAX_REACH), MAX(abs(READ_DY(row)), abs(READ_DZ(row)))));
     return extent;
 }

@@ -5,9 +5,14 @@
 #include "declarations.h"
 #include "preprocess.h"
 
-/* Bit dx + FSC_MAX_REACH of columns[block][plane][dy + FSC_MAX_REACH]. */
+#define READ_ROWS (FSC_MAX_SPAN * FSC_MAX_SPAN)
+#define READ_ROW(dy, dz) (((dz) + FSC_MAX_REACH) * FSC_MAX_SPAN + (dy) + FSC_MAX_REACH)
+#define READ_DY(row) ((row) % FSC_MAX_SPAN - FSC_MAX_REACH)
+#define READ_DZ(row) ((row) / FSC_MAX_SPAN - FSC_MAX_REACH)
+
+/* Bit dx + FSC_MAX_REACH of columns[block][plane][READ_ROW(dy, dz)]. */
 typedef struct {
-    uint16_t columns[EQUATION_MAX_BLOCKS][EQUATION_MAX_PLANES][FSC_MAX_SPAN];
+    uint16_t columns[EQUATION_MAX_BLOCKS][EQUATION_MAX_PLANES][READ_ROWS];
     bool lets_may_overreach; /* one has an offset that is not known here; a LET's readers then read its centre
                                 too */
 } read_sets;

@@ -39,7 +39,7 @@ static value read_name(reader *r)
     const bool whole = known->kind != SYMBOL_ARRAY && known->kind != SYMBOL_FUNCTION;
     return (value){whole ? known->type : TYPE_UNKNOWN, .name = name, .known = known->known,
                    .number = known->number,
-                   .extent = known->kind == SYMBOL_GIVEN && token_among(name, "width height")};
+                   .extent = known->kind == SYMBOL_GIVEN && token_among(name, "width height depth")};
 }
 
 static c_type parameter_type(const reader *r, const token *name, int index)

@@ -40,8 +40,8 @@ bool name_is_given(const equation_info *info, const token *name)
 {
     char text[EQUATION_NAME_SIZE + 1];
     TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
-    return token_among(name, "x y width height step") || equation_find_param(info, text) >= 0 ||
-           plane_of(info, name) >= 0;
+    return token_among(name, "x y width height step") || (info->is_3d && token_among(name, "z depth")) ||
+           equation_find_param(info, text) >= 0 || plane_of(info, name) >= 0;
 }
 
 static void judge_declared_name(reader *r, const macro_table *macros, const char *name, int line)
@@ -73,8 +73,8 @@ static void declare(reader *r, const char *name, symbol_kind kind, c_type type)
 
 void declare_block_names(reader *r)
 {
-    static const char *const integers[] = {"x", "y", "width", "height", "step"};
-    for (size_t i = 0; i < COUNT(integers); i++)
+    static const char *const integers[] = {"x", "y", "width", "height", "step", "z", "depth"};
+    for (size_t i = 0; i < COUNT(integers) - (r->info->is_3d ? 0 : 2); i++)
         declare(r, integers[i], SYMBOL_GIVEN, TYPE_INT);
     for (int i = 0; i < equation_plane_count(r->info); i++)
         declare(r, equation_plane_name(r->info, i),

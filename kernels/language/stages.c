@@ -1,11 +1,15 @@
 #include "stages.h"
 
+#include <stdlib.h>
+
 /* Values that a lane can keep in registers from row to row. The second lets a wide rule have three steps a
  * pass, with fewer warps, since with two it would wait for memory. */
 #define ROOM 112
 #define ROOM_WHEN_WIDE 160
 #define ROOM_FOR_TWO_STEPS 128
 #define MOST_HALO_LANES 8 /* on each side, of 32 */
+#define DEEPEST_IN_3D 4
+#define MOST_SHARED_VECTORS (200 * 1024 / 16) /* a GPU with less takes a shallower pass */
 
 static int let_block(const equation_info *info, int let)
 {
@@ -122,18 +126,33 @@ static void find_margins(const read_sets *reads, equation_info *info, row_window
         plan->margins[let] = w->margins[equation_stored_count(info) + let];
 }
 
+/* A kernel walks along y, or in 3D along z. At a clamped edge, a read falls back toward the reader's own
+ * place. */
+static void keep_for_read(row_windows *w, bool is_3d, int plane, int reader_margin, int row)
+{
+    const int along = is_3d ? READ_DZ(row) : READ_DY(row), own_age = w->margins[plane] - reader_margin;
+    const int ages = own_age - MIN(along, 0) + 1;
+    w->rows[plane] = MAX(w->rows[plane], ages);
+    if (!is_3d || READ_DY(row) == 0)
+        return;
+    ring_needs *ring = &w->rings[plane];
+    ring->reach = MAX(ring->reach, abs(READ_DY(row)));
+    ring->slots = MAX(ring->slots, ages);
+    ring->at_once = ring->at_once || own_age == MAX(along, 0);
+}
+
 static void find_rows(const read_sets *reads, const equation_info *info, row_windows *w)
 {
     for (int place = 0, margin; place <= info->let_count; place++) {
         const int block = reader_at(info, w, place, &margin);
         for (int plane = 0; block >= 0 && plane < equation_plane_count(info); plane++)
-            for (int dy = -FSC_MAX_REACH; dy <= FSC_MAX_REACH; dy++)
-                /* At a clamped edge, a read falls back toward the reader's own row. */
-                if (reads->columns[block][plane][dy + FSC_MAX_REACH])
-                    w->rows[plane] = MAX(w->rows[plane], w->margins[plane] - margin - MIN(dy, 0) + 1);
+            for (int row = 0; row < READ_ROWS; row++)
+                if (reads->columns[block][plane][row])
+                    keep_for_read(w, info->is_3d, plane, margin, row);
     }
     for (int plane = 0; plane < equation_plane_count(info); plane++) {
-        const bool loaded_ahead = plane >= info->channel_count && plane < equation_stored_count(info);
+        const bool loaded_ahead =
+            plane >= info->channel_count && plane < equation_stored_count(info) && !info->is_3d;
         w->live_rows += MAX(w->rows[plane] - !loaded_ahead, 0);
     }
 }
@@ -155,6 +174,55 @@ static void choose_fusion(equation_info *info, const row_windows *w)
     }
 }
 
+/* A shape of block for 3D, and the values that each of its threads can keep in registers. */
+typedef struct {
+    int threads, rows, room;
+} block_shape;
+
+static int lay_out_rings(const equation_info *info, row_windows *w, int rows)
+{
+    int total = 0;
+    for (int plane = 0; plane < equation_plane_count(info); plane++) {
+        w->rings[plane].first = total;
+        total += w->rings[plane].slots * MIN(2 * w->rings[plane].reach, rows);
+    }
+    return total;
+}
+
+/* What a pass gains, roughly: its steps, times the share of a tile that is not halo. 0 if it does not fit. */
+static double worth_of(const equation_info *info, row_windows *w, block_shape shape, int depth)
+{
+    const int columns = FSC_LANES * info->plan.columns, rows = shape.threads / FSC_LANES * shape.rows;
+    const int reach = depth * info->plan.step_reach, halo = FSC_HALO(reach, info->plan.columns);
+    const int values = (depth * w->live_rows + 2 * info->channel_count) * shape.rows * info->plan.columns;
+    const int vectors = depth * lay_out_rings(info, w, shape.rows) * shape.threads;
+    if (values > shape.room || vectors > MOST_SHARED_VECTORS || 4 * reach > rows || 4 * halo > columns)
+        return 0;
+    return depth * (1 - 2.0 * halo / columns) * (1 - 2.0 * reach / rows);
+}
+
+static void choose_fusion_in_3d(equation_info *info, row_windows *w)
+{
+    static const block_shape shapes[] = {
+        {384, 3, 120}, {256, 3, 192}, {384, 2, 120}, {256, 2, 192}, {256, 1, 192}};
+    equation_plan *plan = &info->plan;
+    block_shape best = shapes[0];
+    double most = info->let_count ? 0 : 1; /* the plain kernel's, which needs a pass for each LET */
+    plan->columns = 4;
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        for (int depth = 1; depth <= DEEPEST_IN_3D; depth++) {
+            const double worth = worth_of(info, w, shapes[i], depth);
+            if (worth <= most)
+                continue;
+            most = worth;
+            best = shapes[i];
+            plan->deepest = depth;
+        }
+    plan->threads = best.threads;
+    plan->rows = best.rows;
+    plan->ring_rows = lay_out_rings(info, w, best.rows);
+}
+
 fsc_status plan_stages(const field_text *file, const read_sets *reads, equation_info *info, row_windows *out)
 {
     *out = (row_windows){.live_rows = 0};
@@ -162,6 +230,9 @@ fsc_status plan_stages(const field_text *file, const read_sets *reads, equation_
     find_needs(reads, info);
     find_margins(reads, info, out);
     find_rows(reads, info, out);
-    choose_fusion(info, out);
+    if (info->is_3d)
+        choose_fusion_in_3d(info, out);
+    else
+        choose_fusion(info, out);
     return FSC_OK;
 }

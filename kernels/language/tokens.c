@@ -240,3 +240,11 @@ int token_precedence(const token *t)
             return i + 1;
     return 0;
 }
+
+int token_count_arguments(const token *open)
+{
+    int count = 1;
+    for (const token *t = open + 1, *end = token_after_brackets(open); t < end; t = token_after_brackets(t))
+        count += token_is(t, ",");
+    return count;
+}

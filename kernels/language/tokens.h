@@ -50,6 +50,7 @@ bool token_same(const token *a, const token *b);
 bool token_is_directive(const token *t);           /* its # */
 bool token_is_real(const token *t);                /* a decimal number with a point or an exponent */
 const token *token_after_brackets(const token *t); /* past the partner of an opening one, or past any other */
-int token_precedence(const token *t); /* as a binary operator, from 1 for || to 10 for *; else 0 */
+int token_precedence(const token *t);         /* as a binary operator, from 1 for || to 10 for *; else 0 */
+int token_count_arguments(const token *open); /* one more than the commas within that bracket */
 
 #endif

@@ -13,10 +13,8 @@ static fsc_status upload(const converter *c, const source *from, field *to, int 
                                     (size_t)rows * (size_t)from->width * sizeof(float)}));
     fsc_status status = FSC_OK;
     for (int y = 0; y < from->height && status == FSC_OK; y += rows) {
-        const fsc_target dense = {batch.pointer, from->width, from->width, MIN(rows, from->height - y)};
-        fsc_layout rest = from->array.first;
-        rest.data = fsc_element_at(&rest, 0, y);
-        convert_on_cpu(&rest, &dense);
+        const fsc_target dense = {batch.pointer, from->width, from->width, MIN(rows, from->height - y), y};
+        convert_on_cpu(&from->array.first, &dense);
         status = field_write(to, (long long)plane * from->height + y, dense.height, dense.first);
     }
     fsc_free(c->device->io, batch);

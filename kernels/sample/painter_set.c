@@ -4,7 +4,7 @@
     static void name##_on_cpu(const void *job, const void *range)                                            \
     {                                                                                                        \
         const fsc_items items = *(const fsc_items *)range;                                                   \
-        const int threads = (independent) ? cpu_threads_for(items.count) : 1;                                \
+        const int threads = (independent) ? cpu_threads_for(4.0 * items.count) : 1;                          \
         _Pragma("omp parallel for schedule(dynamic, 4096) num_threads(threads)") for (int i = 0;             \
                                                                                       i < items.count; i++)  \
             fsc_##name(job, items.first + i);                                                                \

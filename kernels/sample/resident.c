@@ -27,9 +27,9 @@ bool source_is_resident(const source *from)
 static fsc_status compute(source *s, const device *d, scratch *room)
 {
     const float *plane;
-    if (field_needs_room(s->field, s->quantity))
+    if (room && field_needs_room(s->field, s->quantity))
         TRY(scratch_fit(room, d, "shown quantity", (size_t)field_plane_bytes(s->width, s->height)));
-    TRY(field_compute(s->field, s->quantity, room->memory.pointer, &plane));
+    TRY(field_compute(s->field, s->quantity, room ? room->memory.pointer : NULL, &plane));
     s->array =
         (fsc_strided){{plane, field_pitch(s->field) * (long long)sizeof(float), sizeof(float), FSC_F32}};
     s->field = NULL;

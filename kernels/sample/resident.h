@@ -16,7 +16,8 @@ void scratch_free(scratch *s, const device *d);
 
 bool source_is_resident(const source *from); /* or is a field's, which lies there too */
 /* Makes it an array in the device's memory. A field's SHOW is computed into `room`, and an array of the
- * host's is copied there. It must not be a derived one. */
+ * host's is copied there. With no room, a SHOW lasts only until the field next computes one. It must not be a
+ * derived one. */
 fsc_status source_make_resident(source *s, const device *d, scratch *room);
 
 #endif

@@ -2,11 +2,23 @@
 
 #include "cpu_kernels.h"
 
+short_text source_spell_size(const source *s)
+{
+    short_text out;
+    TEXT_SET(out.text, "%d x %d", s->width, s->height / MAX(s->layers, 1));
+    if (s->layers)
+        TEXT_ADD(out.text, " x %d", s->layers);
+    return out;
+}
+
 source source_of_field(field *f)
 {
     const field_info about = field_describe(f);
-    return (source){
-        .width = about.width, .height = about.height, .field = f, .quantity = field_get_settings(f).shown};
+    return (source){.width = about.width,
+                    .height = about.height,
+                    .field = f,
+                    .quantity = field_get_settings(f).shown,
+                    .layers = about.layers};
 }
 
 static fsc_status load(sampler *s)
@@ -142,8 +154,9 @@ fsc_status sampler_gather(sampler *s, const source *from, const sample_request *
     /* Zoomed in, the range still comes from everything, so that colours hold still while panning. */
     fsc_gather whole = visible;
     whole.region = (fsc_region){0, 0, from->width, from->height};
-    whole.columns = MIN(from->width, 512);
-    whole.rows = MIN(from->height, 512);
+    /* A 3D source is narrow and very tall, and each thread needs several loads under way. */
+    whole.columns = from->layers ? CLAMP(from->width / 4, 1, 512) : MIN(from->width, 512);
+    whole.rows = MIN(from->height, from->layers ? 4096 : 512);
     whole.bins = NULL;
     whole.counts = true;
     const fsc_gather *passes[] = {request ? &visible : NULL, sees_all || r.region_only ? NULL : &whole};

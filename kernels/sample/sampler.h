@@ -13,9 +13,18 @@ typedef struct {
     fsc_strided array;
     bool on_device; /* the array is in the memory of a device that has its own */
     int quantity;
+    int layers; /* 0 in 2D; otherwise `height` counts the rows of them all */
 } source;
 
-source source_of_field(field *f); /* the quantity that it shows now */
+static inline void source_size(const source *s, int size[3])
+{
+    size[0] = s->width;
+    size[1] = s->height / MAX(s->layers, 1);
+    size[2] = s->layers;
+}
+
+short_text source_spell_size(const source *s); /* "640 x 480" */
+source source_of_field(field *f);              /* the quantity that it shows now */
 
 /* Of the whole source, however little of it is visible. */
 typedef struct {

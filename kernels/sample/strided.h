@@ -12,6 +12,10 @@ typedef struct {
     long long row_stride, column_stride; /* bytes */
     int type;
     int only_gaps; /* as a mask, it hides the cells where it is itself absent */
+    /* Rows are counted on through the layers of a 3D array. These are 0 where that leaves them evenly spaced.
+     */
+    int layer_rows;
+    long long layer_stride;
 } fsc_layout;
 
 /* What is made of an element and its counterpart in a second array. */
@@ -30,13 +34,14 @@ typedef struct {
 
 FSC_INLINE const void *fsc_element_at(const fsc_layout *array, int x, int y)
 {
-    return (const char *)array->data + y * array->row_stride + x * array->column_stride;
+    const int z = array->layer_rows ? y / array->layer_rows : 0;
+    return (const char *)array->data + z * array->layer_stride +
+           (y - z * array->layer_rows) * array->row_stride + x * array->column_stride;
 }
 
-FSC_INLINE double fsc_number_at(const fsc_layout *array, int x, int y)
+FSC_INLINE double fsc_number_of(int type, const void *at)
 {
-    const void *at = fsc_element_at(array, x, y);
-    switch (array->type) {
+    switch (type) {
     case FSC_F64:
         return *(const double *)at;
     case FSC_I32:
@@ -48,10 +53,15 @@ FSC_INLINE double fsc_number_at(const fsc_layout *array, int x, int y)
     case FSC_U64:
         return (double)*(const unsigned long long *)at;
     default: {
-        const float value = fsc_narrow_element(array->type, at);
+        const float value = fsc_narrow_element(type, at);
         return fsc_is_absent(value) ? fsc_absent_wide() : value;
     }
     }
+}
+
+FSC_INLINE double fsc_number_at(const fsc_layout *array, int x, int y)
+{
+    return fsc_number_of(array->type, fsc_element_at(array, x, y));
 }
 
 FSC_INLINE int fsc_is_masked(const fsc_layout *mask, int x, int y)
@@ -153,11 +163,12 @@ typedef struct {
     float *first;
     long long pitch;
     int width, height;
+    int first_row; /* of the array */
 } fsc_target;
 
 FSC_INLINE void fsc_convert_cell(const fsc_layout *from, const fsc_target *to, int x, int y)
 {
-    const void *at = fsc_element_at(from, x, y);
+    const void *at = fsc_element_at(from, x, to->first_row + y);
     const fsc_units plain = {0, 1};
     fsc_extremes unused = {0, 0};
     const float value = from->type == FSC_F64     ? (float)*(const double *)at

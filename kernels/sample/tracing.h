@@ -158,7 +158,7 @@ FSC_INLINE void fsc_add_ink(const fsc_tracers *t, int column, int row, float amo
 #endif
 }
 
-FSC_INLINE void fsc_mark(const fsc_tracers *t, fsc_pair pixel, float amount)
+FSC_INLINE void fsc_ink_pixel(const fsc_tracers *t, fsc_pair pixel, float amount)
 {
     if (!t->smooth) {
         fsc_add_ink(t, (int)floorf(pixel.x), (int)floorf(pixel.y), amount);
@@ -188,7 +188,7 @@ FSC_INLINE void fsc_draw_streak(const fsc_tracers *t, fsc_pair place, float amou
             way = fsc_along(zero, flow, -1 / fsc_length(now));
         }
         const fsc_pair pixel = {place.x * pixels.x, place.y * pixels.y};
-        fsc_mark(t, pixel, amount * (1 - (float)i / length) * fsc_smaller(length, 1));
+        fsc_ink_pixel(t, pixel, amount * (1 - (float)i / length) * fsc_smaller(length, 1));
         place = fsc_along(place, way, 1);
     }
 }

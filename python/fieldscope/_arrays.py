@@ -105,6 +105,22 @@ def _take_components(array: Strided, kind: str) -> tuple[list[tuple[int, int]], 
     raise ValueError(f"kind '{kind}' takes {shapes}, or a batch of those; this has shape {shape}")
 
 
+def _as_volumes(array: Strided) -> Batch:
+    shape = tuple(length for length, _ in array.axes)
+    if array.code in _COMPLEX_PARTS:
+        raise TypeError("a 3D array must hold real numbers; take abs() of complex ones")
+    axes = list(array.axes)
+    while len(axes) > 4 and axes[0][0] == 1:
+        del axes[0]
+    if len(axes) not in (3, 4) or 0 in shape:
+        raise ValueError(f"a volume is (D, H, W), or a batch of those, and not empty; this has shape {shape}")
+    (length, stride), (depth, on), (height, down), (width, across) = [(1, 0), *axes][-4:]
+    first = Array(
+        array.address, width, height, _TYPES[array.code], True, down, across, array.stream, depth, on
+    )
+    return Batch(first, length, stride, shape)
+
+
 def _as_batch(array: Strided, kind: str | None, *, of_bytes: bool) -> Batch:
     shape, axes, code = tuple(length for length, _ in array.axes), list(array.axes), array.code
     if kind is None and of_bytes and len(shape) in (3, 4) and shape[-1] in (3, 4) and shape[-2] > 4:
@@ -211,10 +227,11 @@ def cuda_ordinal(source: Any) -> int | None:
     return int(ordinal) if kind in _DLPACK_CUDA_DEVICES else None
 
 
-def describe_batch(source: Any, kind: str | None = None) -> tuple[Batch, object]:
-    """The array's layout, and an object that must be kept for as long as that is in use."""
-    if kind not in (None, "scalar", *_KINDS):
-        raise ValueError(f"kind must be one of scalar, {', '.join(_KINDS)}, not {kind!r}")
+def describe_batch(source: Any, kind: str | None = None, *, in_3d: bool = False) -> tuple[Batch, object]:
+    """The array's layout, and an object that must be kept for as long as that is in use.
+    With `in_3d`, three axes are a volume's, and not a batch's."""
+    if kind not in (None, "scalar", *_KINDS, "volume"):
+        raise ValueError(f"kind must be one of scalar, {', '.join(_KINDS)}, volume, not {kind!r}")
     if hasattr(source, "_fieldscope_layout"):  # a Field, or one of its arrays
         if kind in _KINDS:
             raise ValueError(f"a field's arrays are scalar, and not of kind '{kind}'")
@@ -228,17 +245,23 @@ def describe_batch(source: Any, kind: str | None = None) -> tuple[Batch, object]
         ):  # which may only have noted that it is conjugated or negated
             source = source.resolve_conj().resolve_neg()
         array, owner = _export(source)
+    if kind == "volume" or (in_3d and kind not in _KINDS and len(array.axes) > 2):
+        return _as_volumes(array), owner
     masked_bytes = (
         isinstance(source, np.ma.MaskedArray) and source.dtype == np.uint8
     )  # which are floats by now
     return _as_batch(array, kind, of_bytes=array.code == "u1" or masked_bytes), owner
 
 
-def describe(source: Any) -> tuple[Array, object]:
+def describe(source: Any, *, in_3d: bool = False) -> tuple[Array, object]:
     """The same, where only one array will do."""
-    batch, owner = describe_batch(source, "scalar")
+    batch, owner = describe_batch(source, "scalar", in_3d=in_3d)
     if batch.components > 1:
         raise TypeError("this array must hold real numbers, not complex ones")
     if batch.length > 1:
-        raise ValueError(_NOT_A_PICTURE.format(batch.shape))
+        raise ValueError(
+            f"this must be one (D, H, W) array, not {batch.shape}"
+            if in_3d
+            else _NOT_A_PICTURE.format(batch.shape)
+        )
     return batch.first, owner

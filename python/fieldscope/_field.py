@@ -34,7 +34,9 @@ def _encode(name: object) -> bytes:
     return name.encode()
 
 
-def _starts(init: Mapping[str, object] | None) -> tuple[c.Array[_library.Start], list[object]]:
+def _starts(
+    init: Mapping[str, object] | None, *, in_3d: bool
+) -> tuple[c.Array[_library.Start], list[object]]:
     """The starts, and what must be kept for as long as they are in use."""
     if not isinstance(init, (Mapping, type(None))):
         raise TypeError(
@@ -45,7 +47,8 @@ def _starts(init: Mapping[str, object] | None) -> tuple[c.Array[_library.Start],
         if isinstance(value, (str, os.PathLike)):
             starts.append(_library.Start(_encode(name), None, _options.path(value)))
         else:
-            layout, owner = _arrays.describe(value)
+            has_three_axes = sum(length > 1 for length in getattr(value, "shape", ())) > 2
+            layout, owner = _arrays.describe(value, in_3d=in_3d or has_three_axes)
             starts.append(_library.Start(_encode(name), c.pointer(layout)))
             owners.append(owner)
     return (_library.Start * len(starts))(*starts), owners
@@ -90,8 +93,8 @@ class _Parameters(MutableMapping[str, float]):
 class Field:
     """An equation and its state, on the GPU if there is one. It needs no display and no graphics context.
 
-    source is a built-in field's name or a .field file. size is (width, height), though arrays have the shape
-    (height, width). init gives channels and inputs their starts, as arrays of any library or as files.
+    source is a built-in field's name or a .field file. size is (width, height) or (width, height, depth),
+    and arrays' shapes are the reverse. init gives channels and inputs their starts, as arrays of any library or as files.
     boundary is periodic or clamp; resume is a checkpoint; compute is auto, cuda or cpu; device is a CUDA
     ordinal, or else that of the starts. Any thread may use it.
     """
@@ -99,7 +102,7 @@ class Field:
     def __init__(
         self,
         source: str | os.PathLike[str] | None = None,
-        size: tuple[int, int] | None = None,
+        size: tuple[int, ...] | None = None,
         *,
         params: Mapping[str, float] | None = None,
         init: Mapping[str, object] | None = None,
@@ -109,10 +112,10 @@ class Field:
         compute: str = "auto",
         device: int | None = None,
     ) -> None:
-        width, height = _options.size("size", size)
+        width, height, depth = _options.field_size(size)
         if not 0 <= operator.index(seed) < 2**32:
             raise BadArgumentError(f"seed must be from 0 to {2**32 - 1}, not {seed}", "bad-argument")
-        starts, _owners = _starts(init)
+        starts, _owners = _starts(init, in_3d=depth > 0)
         if device is None and compute != "cpu":
             ordinals = (_arrays.cuda_ordinal(value) for value in (init or {}).values())
             device = next((ordinal for ordinal in ordinals if ordinal is not None), None)
@@ -124,6 +127,7 @@ class Field:
             source=None if source is None else _options.path(source),
             width=width,
             height=height,
+            depth=depth,
             boundary=0 if boundary is None else 1 + _options.choice("boundary", boundary, _BOUNDARIES),
             seed=seed,
             parameters=(_library.Parameter * len(given))(*given),
@@ -176,10 +180,10 @@ class Field:
         return str(self._info().name.decode(errors="replace"))
 
     @property
-    def size(self) -> tuple[int, int]:
-        """(width, height)"""
+    def size(self) -> tuple[int, ...]:
+        """(width, height), or (width, height, depth)"""
         info = self._info()
-        return info.width, info.height
+        return (info.width, info.height, info.depth) if info.depth else (info.width, info.height)
 
     @property
     def steps(self) -> int:
@@ -245,7 +249,7 @@ class Field:
     def reset(self, init: Mapping[str, object] | None = None) -> None:
         """Goes back to step 0. Without `init`, the channels' first starts are read again, as they are now.
         Parameters stay, and so do inputs that were given."""
-        starts, _owners = _starts(self._init if init is None else init)
+        starts, _owners = _starts(self._init if init is None else init, in_3d=len(self.size) == 3)
         self._check(
             self._library.fsc_field_reset_at(self._handle, starts, len(starts), _ARRAY_SIZE, b"reset")
         )
@@ -269,7 +273,7 @@ class Field:
         known = self._known(name, "channel", "input")
         if np.isscalar(array):
             array = np.broadcast_to(array, self.size[::-1])
-        layout, _owner = _arrays.describe(array)
+        layout, _owner = _arrays.describe(array, in_3d=len(self.size) == 3)
         self._check(self._library.fsc_field_write_at(self._handle, known, layout, _ARRAY_SIZE, b"Field"))
 
     def __iter__(self) -> Iterator[str]:
@@ -295,8 +299,8 @@ class Field:
     def __repr__(self) -> str:
         if not self._finalizer.alive:
             return "<fieldscope.Field, closed>"
-        width, height = self.size
-        return f"<fieldscope.Field {self.name}, {width}x{height} on {self.compute}, step {self.steps}>"
+        size = "x".join(map(str, self.size))
+        return f"<fieldscope.Field {self.name}, {size} on {self.compute}, step {self.steps}>"
 
     def __enter__(self) -> Field:
         return self

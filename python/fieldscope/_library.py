@@ -66,6 +66,8 @@ class Array(c.Structure):
         ("row_stride", c.c_int64),
         ("element_stride", c.c_int64),
         ("stream", c.c_void_p),
+        ("depth", c.c_int64),
+        ("layer_stride", c.c_int64),
     )
 
 
@@ -114,6 +116,7 @@ class FieldDesc(c.Structure):
         ("stop", c.c_void_p),
         ("on_diagnostic", DiagnosticCallback),
         ("user", c.c_void_p),
+        ("depth", c.c_int64),
     )
 
 
@@ -130,6 +133,7 @@ class FieldInfo(c.Structure):
         ("fusion_depth", c.c_int),
         ("shown", c.c_char_p),
         ("warnings", c.c_char_p),
+        ("depth", c.c_int64),
     )
 
 

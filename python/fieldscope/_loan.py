@@ -16,7 +16,7 @@ _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
 
 class FieldArray:
-    """One quantity of a Field as it was when it was asked for: float32, of shape (height, width).
+    """One quantity of a Field as it was when it was asked for: float32, of shape (H, W) or (D, H, W).
 
     numpy.asarray makes a copy on the host. from_dlpack, in any library, makes none. The memory lasts as long
     as this object or anything made from it, whatever becomes of the field. Writing to a channel or an input
@@ -24,7 +24,6 @@ class FieldArray:
     """
 
     dtype = np.dtype(np.float32)
-    ndim = 2
 
     def __init__(self, loan: int, layout: _library.Array, ordinal: int, check: Callable[[int], None]) -> None:
         self._loan, self._layout, self._ordinal, self._check = loan, layout, ordinal, check
@@ -33,13 +32,17 @@ class FieldArray:
         weakref.finalize(self, _library.load().fsc_loan_return, loan).atexit = False  # type: ignore[misc]
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return self._layout.height, self._layout.width
+    def ndim(self) -> int:
+        return 3 if self._layout.depth else 2
 
     @property
-    def strides(self) -> tuple[int, int]:
+    def shape(self) -> tuple[int, ...]:
+        return (self._layout.depth, self._layout.height, self._layout.width)[-self.ndim :]
+
+    @property
+    def strides(self) -> tuple[int, ...]:
         """In bytes. Rows are padded unless the width is a multiple of 32, or of 4 under 256."""
-        return self._layout.row_stride, self._layout.element_stride
+        return (self._layout.layer_stride, self._layout.row_stride, self._layout.element_stride)[-self.ndim :]
 
     def __repr__(self) -> str:
         place = "the host" if self._ordinal < 0 else f"CUDA device {self._ordinal}"
@@ -65,10 +68,10 @@ class FieldArray:
     def __array__(self, dtype: npt.DTypeLike | None = None, copy: bool | None = None) -> npt.NDArray[Any]:
         if copy is False:
             raise ValueError("NumPy gets a copy of a field's array; from_dlpack makes none")
-        values = np.empty((self.shape[0], self._width), self.dtype)
+        values = np.empty((*self.shape[:-1], self._width), self.dtype)
         self._check(_library.load().fsc_loan_read(self._loan, values.ctypes.data, values.size))
-        if self._width < self.shape[1]:
-            values = np.pad(values, ((0, 0), (0, self.shape[1] - self._width)))
+        if self._width < self.shape[-1]:
+            values = np.pad(values, [(0, 0)] * (self.ndim - 1) + [(0, self.shape[-1] - self._width)])
         return values.astype(dtype or self.dtype, copy=False)
 
     @property
@@ -107,7 +110,7 @@ class FieldArray:
 
     def padded(self) -> FieldArray:
         """The same memory with each row's padding as more columns, for JAX, which takes only dense arrays:
-        jax.numpy.from_dlpack(array.padded())[:, :width]. The padding's values mean nothing."""
+        jax.numpy.from_dlpack(array.padded())[..., :width]. The padding's values mean nothing."""
         wide = object.__new__(FieldArray)
         vars(wide).update(vars(self), _owner=self, _layout=_library.Array.from_buffer_copy(self._layout))
         wide._layout.width = self._layout.row_stride // self._layout.element_stride

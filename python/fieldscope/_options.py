@@ -14,7 +14,8 @@ from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
 _NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark", "profile": "off"}
-_NOTHING |= {"arrow_scale": "auto", "tracer_count": "auto", "tracer_step": "auto"}
+_NOTHING |= {"arrow_scale": "auto", "tracer_count": "auto", "tracer_step": "auto", "level": "auto"}
+_NOTHING |= {"opacity": "1", "clip": "0:1,0:1,0:1", "cuts": "0.5,0.5,0.5"}
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
@@ -43,6 +44,18 @@ def size(name: str, value: object) -> tuple[int, int]:
     if not (0 < width < 2**31 and 0 < height < 2**31):
         raise BadArgumentError(f"{name} must be a positive width and height, not {value}", "bad-argument")
     return width, height
+
+
+def field_size(value: Any) -> tuple[int, int, int]:
+    """The depth is 0 in 2D."""
+    if not hasattr(value, "__len__") or len(value) != 3:
+        return *size("size", value), 0
+    depth = operator.index(value[2])
+    if not 0 < depth < 2**31:
+        raise BadArgumentError(
+            f"size must be a positive width, height and depth, not {value}", "bad-argument"
+        )
+    return *size("size", (value[0], value[1])), depth
 
 
 def device(ordinal: int | None) -> int:
@@ -96,10 +109,11 @@ def spelt(name: str, value: Any) -> bytes:
         text = "auto" if _is_unset(value) else "{!r}:{!r}".format(*colour_range(value))
     elif value is None and name in _NOTHING:
         text = _NOTHING[name]
-    elif name in ("extent", "camera", "relief"):
-        numbers = [repr(float(number)) for number in np.ravel(value)]
-        ends = name == "extent" and {2: "{}:{}", 4: "{}:{},{}:{}"}.get(len(numbers))
-        text = ends.format(*numbers) if ends else ",".join(numbers)
+    elif name in ("extent", "clip"):
+        ends = [repr(float(number)) for number in np.ravel(value)]
+        text = ",".join(":".join(ends[first : first + 2]) for first in range(0, len(ends), 2))
+    elif name in ("camera", "relief", "cuts", "level", "opacity"):
+        text = ",".join(repr(float(number)) for number in np.ravel(value))
     else:
         text = str(value)
     return text.replace("\0", " ").encode(errors="replace")

@@ -29,7 +29,7 @@ _COMPANIONS = {
 @dataclasses.dataclass(frozen=True, eq=False)
 class Pane:
     """An array with settings of its own, spelt as for View. Those that are None are the view's.
-    kind is scalar, rgb, vector or points, with the components along the first or the last axis.
+    kind is scalar, volume for (D, H, W), or rgb, vector or points, with the components along the first or the last axis.
     The rest are of the array's size. arrows and tracers are vector fields for the flat view: (x, y), or one array
     of shape (H, W, 2). height raises the surface that the array colours. Cells are blank where mask is not 0."""
 
@@ -84,6 +84,7 @@ def keep(shown: object, room: int = _COPIED_BYTES) -> tuple[object, bool]:
 
 def _split(batch: _arrays.Batch, kind: str | None) -> list[_library.Array]:
     count, shape = batch.length, batch.shape
+    kind = "volume" if batch.first.depth else kind
     if kind is None and not batch.kind and count > 1 and batch.first.width <= _MOST_COMPONENTS:
         raise ValueError(
             f"an array of shape {shape} may be colours, vectors or a batch. Say which, as Pane(a, kind='rgb'), "
@@ -103,6 +104,11 @@ def _split(batch: _arrays.Batch, kind: str | None) -> list[_library.Array]:
         raise ValueError(
             f"a batch of shape {shape} has more than the {MOST_PANES} panes of a picture; "
             f"show a[:{MOST_PANES}], or one slice, as a[{count // 2}]"
+            + (
+                ""
+                if kind not in (None, "scalar") or batch.kind
+                else ". For a volume, use view='volume' or Pane(a, kind='volume')"
+            )
         )
     arrays = [_library.Array.from_buffer_copy(batch.first) for _ in range(count)]
     for place, array in enumerate(arrays):
@@ -135,7 +141,8 @@ def _blaming(what: str) -> Iterator[None]:
 class Layout:
     """The panes as the library takes them. It keeps their arrays alive."""
 
-    def __init__(self, shown: object) -> None:
+    def __init__(self, shown: object, *, in_3d: bool = False) -> None:
+        self._in_3d = in_3d
         self._owners: list[object] = []
         self.streams: set[int | None] = set()
         named = _named(shown)
@@ -158,9 +165,9 @@ class Layout:
             if getattr(pane, name) is not None
         }
         with _blaming(f"pane '{title}'" if title else ""):
-            batch, owner = _arrays.describe_batch(pane.array, pane.kind)
+            batch, owner = _arrays.describe_batch(pane.array, pane.kind, in_3d=self._in_3d)
             arrays = _split(batch, pane.kind)
-            shared = self._describe_companions(pane)
+            shared = self._describe_companions(pane, in_3d=batch.first.depth > 0)
         self._owners.append(owner)
         self.streams.add(batch.first.stream)
         shared |= {"components": batch.components, "component_stride": batch.component_stride}
@@ -181,14 +188,15 @@ class Layout:
             for aspect, kind, said in aspects
         ]
 
-    def _describe_companions(self, pane: Pane) -> dict[str, Any]:
+    def _describe_companions(self, pane: Pane, *, in_3d: bool) -> dict[str, Any]:
         members: dict[str, Any] = {}
         for name, parts in _COMPANIONS.items():
             if (given := getattr(pane, name)) is None:
                 continue
             with _blaming(name):
                 described = [
-                    _arrays.describe(part) for part in (_components(given) if len(parts) == 2 else [given])
+                    _arrays.describe(part, in_3d=in_3d)
+                    for part in (_components(given) if len(parts) == 2 else [given])
                 ]
             self._owners.append(described)
             self.streams |= {array.stream for array, _ in described}

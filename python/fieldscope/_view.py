@@ -25,13 +25,14 @@ from fieldscope._errors import BadArgumentError, Error, Listener
 from fieldscope._slider import Slider
 
 # In the order of the C enumerations.
-_VIEWS = ("surface", "flat", "wire", "points", "line")
+_VIEWS_OF_3D = ("volume", "iso", "slices")
+_VIEWS = ("surface", "flat", "wire", "points", "line", *_VIEWS_OF_3D)
 _TRANSFERS = ("auto", "zero-copy", "staged", "host", "cuda")
 _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
 _SETTINGS = {"title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme"}
-_SETTINGS |= {"profile", "arrow_scale", "tracer_count", "tracer_step"}
+_SETTINGS |= {"profile", "arrow_scale", "tracer_count", "tracer_step", "level", "opacity", "clip", "cuts"}
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
 
@@ -75,7 +76,7 @@ def _close(library: c.CDLL, handle: int, _callback: object) -> None:
 
 
 class View:
-    """A window, a web page, a notebook's widget or a headless picture that shows 2D arrays.
+    """A window, a web page, a notebook's widget or a headless picture that shows arrays.
 
     view is surface, flat, wire, points or line; colormap is one of `fieldscope list colormaps`; range fixes
     the colours, or is percentiles such as "p1:p99", or "shared" for one automatic range in all panes; scale
@@ -84,6 +85,9 @@ class View:
     a curve under the picture.
     Without a view it is a surface, until a vector field turns it flat. arrow_scale is the value of a Pane's
     longest arrow. tracer_step is the cells that a flow of 1 carries its tracer_count tracers in one show.
+    With a view of volume, iso or slices, an array (D, H, W) is 3D and not a batch, and the extent may have z0 and
+    z1 too. level is the isosurface's value; opacity is the volume's; clip is (x0, x1, y0, y1, z0, z1) and cuts
+    is (x, y, z), as shares of each side.
     record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
@@ -120,6 +124,10 @@ class View:
         record: str | os.PathLike[str] | None = None,
         tracer_count: int | None = None,
         tracer_step: float | None = None,
+        level: float | None = None,
+        opacity: float | None = None,
+        clip: str | Sequence[float] | None = None,
+        cuts: str | Sequence[float] | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
@@ -130,6 +138,9 @@ class View:
         self._listener = Listener()
         self._sliders: dict[str, float] = {}  # as last read, for after the close
         self._recording = record is not None
+        self._in_3d = False
+        if view is _UNCHOSEN and level is not None:
+            view = "iso"
         self._skipped: _Skipped | None = None
         self._last: object = None  # the last array that was drawn, in a notebook
         self._turn = threading.RLock()  # so that no other thread draws an old array over a new one
@@ -175,6 +186,10 @@ class View:
             "arrow_scale": arrow_scale,
             "tracer_count": tracer_count,
             "tracer_step": tracer_step,
+            "level": level,
+            "opacity": opacity,
+            "clip": clip,
+            "cuts": cuts,
             "view": None if view is _UNCHOSEN else view,
             "range": range if isinstance(range, str) else None,
         }
@@ -220,7 +235,7 @@ class View:
         return bool(self._library.fsc_view_status(self._handle, None, 0) != 0)
 
     def _draw_again(self, array: object) -> None:
-        layout = _panes.Layout(array)
+        layout = _panes.Layout(array, in_3d=self._in_3d)
         if self._skipped and self._skipped.array is array:
             self._skipped = None
         self._remember(array)
@@ -291,7 +306,7 @@ class View:
         if not force and not self._library.fsc_view_due(self._handle):
             vars(self)["_skipped"] = _Skipped.keep(array)  # most calls end here, so skip __setattr__
             return True
-        layout = _panes.Layout(array)
+        layout = _panes.Layout(array, in_3d=self._in_3d)
         with self._turn:
             if force or (
                 self._served and not self._is_paused()
@@ -311,12 +326,14 @@ class View:
 
     def set(self, **settings: object) -> None:
         """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label,
-        theme, profile, arrow_scale, tracer_count and tracer_step, from the next show on. None frees a range
-        or a scale, and takes the extent, label or profile away. They are set in order, so those before one
-        that is refused stand."""
+        theme, profile, arrow_scale, tracer_count, tracer_step, level, opacity, clip and cuts, from the next
+        show on. None frees a range, a scale or a level, and takes the extent, label, profile or clip away.
+        They are set in order, so those before one that is refused stand."""
         for name, value in settings.items():
             key = name.replace("_", "-").encode()
             self._check(self._library.fsc_view_set(self._handle, key, _options.spelt(name, value)))
+            if name == "view":
+                self._in_3d = value in _VIEWS_OF_3D
 
     def slider(self, name: str, low: float, high: float, value: float | None = None) -> Slider:
         """Adds a slider beside the picture, or sets the one of that name. `value` is `low` by default."""
@@ -355,7 +372,7 @@ class View:
 
     def hold(self, array: object) -> None:
         """Shows the array until the window is closed. Ctrl+C closes the view."""
-        layout = _panes.Layout(array)
+        layout = _panes.Layout(array, in_3d=self._in_3d)
         with self._turn:
             self._skipped = None
             if (

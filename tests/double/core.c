@@ -246,6 +246,7 @@ cu_result cuDeviceGetAttribute(int *value, unsigned attribute, int device)
     static const int launch_limits[] = {0, 1024, 1024, 1024, 64, INT32_MAX, 65535, 65535, SHARED_BYTES};
     const int architecture = playing("old-gpu") ? 30 : played_number("DOUBLE_ARCHITECTURE", 120);
     *value = attribute == CUDEV_MULTIPROCESSORS ? 4
+             : attribute == CUDEV_MOST_SHARED   ? 1024 * played_number("DOUBLE_SHARED_KIB", 227)
              : attribute == CUDEV_MAJOR         ? architecture / 10
              : attribute == CUDEV_MINOR         ? architecture % 10
              : attribute < COUNT(launch_limits) ? launch_limits[attribute]

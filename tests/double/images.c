@@ -61,7 +61,9 @@ cu_result cuArray3DCreate_v2(cu_array *out, const cu_array_desc *desc)
     const size_t row_bytes = desc->width * desc->channels * channel_bytes(desc->format);
     if (!row_bytes || desc->channels == 3 || desc->channels > 4)
         return CUE_INVALID_VALUE;
-    if (!desc->height || desc->depth)
+    if (desc->depth) /* so rays, which the CPU's code plays, read the volume in place */
+        return CUE_OUT_OF_MEMORY;
+    if (!desc->height)
         return NOT_SUPPORTED;
     char *memory = object_new(DEVICE_MEMORY, row_bytes * desc->height);
     if (!memory)

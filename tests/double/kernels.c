@@ -96,6 +96,13 @@ cu_result cuFuncGetAttribute(int *value, unsigned attribute, cu_function functio
     return begin_call(IN_CONTEXT);
 }
 
+cu_result cuFuncSetAttribute(cu_function function, unsigned attribute, int value)
+{
+    if (attribute == CUFUNC_MOST_SHARED)
+        function->shared_bytes = (unsigned)value;
+    return begin_call(IN_CONTEXT);
+}
+
 cu_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, cu_function function, int threads,
                                                       size_t shared)
 {
@@ -211,7 +218,8 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
     (void)stream;
     BEGIN(IN_CONTEXT);
     if (!grid_x || !grid_y || !grid_z || grid_y > 65535 ||
-        block_x * block_y * block_z - 1 >= most_threads(function) || shared > SHARED_BYTES)
+        block_x * block_y * block_z - 1 >= most_threads(function) ||
+        shared > MAX(function->shared_bytes, SHARED_BYTES))
         return CUE_INVALID_VALUE;
     if (on_other_device(function->module) ||
         (strcmp(function->name, "fsc_gather_array") == 0 && on_other_device(*(void **)arguments[0])))
@@ -225,7 +233,7 @@ cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y,
         typedef void (*player)(os_function, const char *, const unsigned *, void **);
         ((player)os_library_symbol(library, "play_kernel"))(
             os_library_symbol(library, function->name), function->name,
-            (unsigned[]){grid_x, grid_y, block_x, block_y}, arguments);
+            (unsigned[]){grid_x, grid_y, block_x, block_y, shared}, arguments);
         return 0;
     }
     const equation *r = &function->module->equation;

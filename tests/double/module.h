@@ -9,7 +9,8 @@
 struct CUfunc_st {
     char name[32];
     struct CUmod_st *module;
-    bool of_library; /* a CUkernel, which can be launched, but which the cuFunc calls refuse */
+    unsigned shared_bytes; /* that it has been allowed, if it asked */
+    bool of_library;       /* a CUkernel, which can be launched, but which the cuFunc calls refuse */
 };
 
 struct CUmod_st {

@@ -35,10 +35,6 @@ typedef struct {
     X(cuMemsetD32, _v2, (cu_pointer, unsigned, size_t))                                                      \
     X(cuMemsetD8Async, , (cu_pointer, unsigned char, size_t, cu_stream))                                     \
     X(cuThreadExchangeStreamCaptureMode, , (unsigned *))                                                     \
-    X(cuSurfObjectCreate, , (uint64_t *, const void *))                                                      \
-    X(cuSurfObjectDestroy, , (uint64_t))                                                                     \
-    X(cuTexObjectCreate, , (uint64_t *, const void *, const void *, const void *))                           \
-    X(cuTexObjectDestroy, , (uint64_t))                                                                      \
     X(cuFuncGetName, , (const char **, cu_function))                                                         \
     X(cuFuncGetParamInfo, , (cu_function, size_t, size_t *, size_t *))                                       \
     X(cuLaunchKernelEx, , (const launch_config *, cu_function, void **, void **))                            \

@@ -3,10 +3,10 @@
 
 static bool surfaces[16], textures[COUNT(surfaces)];
 
-static cu_result create(bool *taken, uint64_t *out, const void *description)
+static cu_result create(bool *taken, unsigned long long *out, const void *description)
 {
     BEGIN(IN_CONTEXT);
-    uint64_t handle = 1;
+    unsigned long long handle = 1;
     while (handle < COUNT(surfaces) && taken[handle])
         handle++;
     if (!description || handle == COUNT(surfaces))
@@ -16,7 +16,7 @@ static cu_result create(bool *taken, uint64_t *out, const void *description)
     return 0;
 }
 
-static cu_result destroy(bool *taken, uint64_t handle)
+static cu_result destroy(bool *taken, unsigned long long handle)
 {
     BEGIN(IN_CONTEXT);
     if (handle >= COUNT(surfaces) || !taken[handle])
@@ -25,22 +25,23 @@ static cu_result destroy(bool *taken, uint64_t handle)
     return 0;
 }
 
-cu_result cuSurfObjectCreate(uint64_t *out, const void *description)
+cu_result cuSurfObjectCreate(unsigned long long *out, const cu_resource_desc *description)
 {
     return create(surfaces, out, description);
 }
 
-cu_result cuTexObjectCreate(uint64_t *out, const void *description, const void *sampling, const void *view)
+cu_result cuTexObjectCreate(unsigned long long *out, const cu_resource_desc *description,
+                            const cu_texture_desc *sampling, const struct CUDA_RESOURCE_VIEW_DESC_st *view)
 {
     return sampling && !view ? create(textures, out, description) : CUE_INVALID_VALUE;
 }
 
-cu_result cuSurfObjectDestroy(uint64_t handle)
+cu_result cuSurfObjectDestroy(unsigned long long handle)
 {
     return destroy(surfaces, handle);
 }
 
-cu_result cuTexObjectDestroy(uint64_t handle)
+cu_result cuTexObjectDestroy(unsigned long long handle)
 {
     return destroy(textures, handle);
 }

@@ -1,5 +1,6 @@
 /* Lets a C++ compiler build an equation's real kernels for the double, which finds them through
- * DOUBLE_KERNELS. Each lane of a warp is a fibre, and a shuffle passes the turn on. */
+ * DOUBLE_KERNELS. Each thread is a fibre, and a shuffle passes the turn on within its warp. A warp runs on
+ * alone to the next barrier, so one that is missing shows. */
 #include <algorithm>
 #include <cmath>
 #include <csetjmp>
@@ -11,6 +12,7 @@
 #define __CUDACC_VER_MAJOR__ 13
 #define __device__
 #define __global__
+#define __shared__
 #define __noinline__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
@@ -26,11 +28,11 @@ static dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 namespace warp
 {
-const int LANES = 32;
-static jmp_buf launcher, fibres[LANES]; /* swapcontext would make a system call for each turn */
-static bool finished[LANES];
-static int lane;
-static unsigned shuffles[LANES];
+const int LANES = 32, THREADS = 384;
+static jmp_buf launcher, fibres[THREADS]; /* swapcontext would make a system call for each turn */
+static enum { RUNNING, AT_BARRIER, FINISHED } states[THREADS];
+static int thread, lane;
+static unsigned shuffles[THREADS];
 static unsigned long long offered[2][LANES];
 
 static void pass_turn(jmp_buf from, jmp_buf to)
@@ -42,15 +44,22 @@ static void pass_turn(jmp_buf from, jmp_buf to)
 /* Every lane has offered its value by the time that this one has its turn again. */
 template <class T> T exchange(T value, int from)
 {
-    const unsigned turn = shuffles[lane]++ % 2;
+    const unsigned turn = shuffles[thread]++ % 2;
     memcpy(&offered[turn][lane], &value, sizeof value);
-    pass_turn(fibres[lane], launcher);
+    pass_turn(fibres[thread], launcher);
     if (from >= 0 && from < LANES)
         memcpy(&value, &offered[turn][from], sizeof value);
     return value;
 }
+
+static void wait_for_block()
+{
+    states[thread] = AT_BARRIER;
+    pass_turn(fibres[thread], launcher);
+}
 } // namespace warp
 
+#define __syncthreads warp::wait_for_block
 #define __shfl_up_sync(mask, value, lanes) warp::exchange(value, warp::lane - (lanes))
 #define __shfl_down_sync(mask, value, lanes) warp::exchange(value, warp::lane + (lanes))
 #define __shfl_xor_sync(mask, value, lanes) warp::exchange(value, warp::lane ^ (lanes))
@@ -71,6 +80,11 @@ static bool __any_sync(unsigned, bool value)
 
 #include PROGRAM
 
+#if FSC_3D
+const size_t SHARED_BYTES = 256 << 10;
+fsc_vector fsc_shared[SHARED_BYTES / sizeof(fsc_vector)];
+#endif
+
 namespace warp
 {
 static void (*kernel)(const fsc_pass &, const void *);
@@ -86,36 +100,46 @@ template <class Second> void call(const fsc_pass &p, const void *argument)
 static void run_lane()
 {
     for (;;) {
-        finished[lane] = true;
-        pass_turn(fibres[lane], launcher);
+        states[thread] = FINISHED;
+        pass_turn(fibres[thread], launcher);
         kernel(pass, second);
     }
 }
 
 __attribute__((constructor)) static void start_fibres()
 {
-    static char stacks[LANES][1 << 20];
-    for (lane = 0; lane < LANES; lane++) {
+    static char stacks[THREADS][1 << 20];
+    for (thread = 0; thread < THREADS; thread++) {
         ucontext_t start;
         getcontext(&start);
-        start.uc_stack = {stacks[lane], 0, sizeof stacks[lane]};
+        start.uc_stack = {stacks[thread], 0, sizeof stacks[thread]};
         makecontext(&start, run_lane, 0);
         if (!_setjmp(launcher))
             setcontext(&start);
     }
 }
 
-static void run_warp(unsigned first_thread)
+static void run_warp(int first, int end)
 {
-    const int lanes = min<int>(LANES, blockDim.x * blockDim.y - first_thread);
-    std::fill_n(finished, lanes, false);
-    std::fill_n(shuffles, lanes, 0);
-    while (!std::all_of(finished, finished + lanes, [](bool done) { return done; }))
-        for (lane = 0; lane < lanes; lane++) {
-            threadIdx = {(first_thread + lane) % blockDim.x, (first_thread + lane) / blockDim.x};
-            if (!finished[lane])
-                pass_turn(launcher, fibres[lane]);
+    while (std::count(states + first, states + end, RUNNING))
+        for (thread = first; thread < end; thread++) {
+            lane = thread - first;
+            threadIdx = {thread % blockDim.x, thread / blockDim.x};
+            if (states[thread] == RUNNING)
+                pass_turn(launcher, fibres[thread]);
         }
+}
+
+static void run_block()
+{
+    const int threads = blockDim.x * blockDim.y;
+    std::fill_n(states, threads, AT_BARRIER);
+    std::fill_n(shuffles, threads, 0);
+    while (std::count(states, states + threads, AT_BARRIER)) {
+        std::replace(states, states + threads, AT_BARRIER, RUNNING);
+        for (int first = 0; first < threads; first += LANES)
+            run_warp(first, min(first + LANES, threads));
+    }
 }
 
 /* A copy of some planes that touches unmapped memory at its start or at its end, so that a stray index
@@ -144,9 +168,10 @@ static void run_grid()
 {
     for (blockIdx.y = 0; blockIdx.y < gridDim.y; blockIdx.y++)
         for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++)
-            for (unsigned thread = 0; thread < blockDim.x * blockDim.y; thread += LANES)
-                run_warp(thread);
+            run_block();
 }
+
+static unsigned shared_bytes;
 
 static void run_fused()
 {
@@ -159,7 +184,15 @@ static void run_fused()
     pass.out = written.copy;
     pass.inputs = inputs.copy;
     pass.stages = nullptr;
+#if FSC_3D
+    char *const beyond = (char *)fsc_shared + shared_bytes, *const end = (char *)fsc_shared + SHARED_BYTES;
+    std::fill(beyond, end, -1);
     run_grid();
+    if (std::count(beyond, end, -1) != end - beyond)
+        __builtin_trap();
+#else
+    run_grid();
+#endif
     memcpy(out, written.copy, written.bytes);
 }
 } // namespace warp
@@ -170,11 +203,12 @@ extern "C" void play_kernel(void *entry, const char *name, const unsigned *shape
     gridDim = {shape[0], shape[1]};
     blockDim = {shape[2], shape[3]};
     warp::entry = entry;
+    warp::shared_bytes = shape[4];
     warp::pass = *(const fsc_pass *)arguments[0];
     warp::second = arguments[1];
     warp::kernel = [](const fsc_pass &p, const void *) { ((void (*)(fsc_pass))warp::entry)(p); };
     if (fused)
-        warp::kernel = warp::call<fsc_tiling>;
+        warp::kernel = FSC_3D ? warp::call<fsc_pillars> : warp::call<fsc_tiling>;
     else if (strcmp(name, "fsc_measure") == 0)
         warp::kernel = warp::call<fsc_measuring>;
     else if (strcmp(name, "fsc_gather_state") == 0)

@@ -1,6 +1,6 @@
 /* run-field FILE cpu|cuda: steps a field file with no graphics, once for each line of stdin:
  *
- *   WIDTH HEIGHT periodic|clamp fused|plain OUT.npy STEPS [STEPS ...]
+ *   WxH[xD] periodic|clamp fused|plain OUT.npy STEPS [STEPS ...]
  *
  * Each number of steps is one call. It prints the depth and the measures. */
 #include "sim/simulation.h"
@@ -38,8 +38,7 @@ static fsc_status run_line(const char *file, const device *d, char *line, failur
     simulation_settings settings = SIMULATION_DEFAULTS;
     simulation *s;
     TEXT_SET(settings.source, "%s", file);
-    settings.size[0] = (int)strtol(next_word(line), NULL, 10);
-    settings.size[1] = (int)strtol(next_word(NULL), NULL, 10);
+    simulation_read_size(&(reading){next_word(line)}, settings.size);
     settings.boundary = strcmp(next_word(NULL), "clamp") == 0;
     TRY(simulation_load(&settings, &s, why));
     const fsc_status status = run_steps(s, d, why);

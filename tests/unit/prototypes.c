@@ -41,7 +41,15 @@ IN_BOTH_SIDES(pitch, Pitch)
 IN_COPY(row_bytes, WidthInBytes)
 IN_COPY(rows, Height)
 
+_Static_assert(sizeof(cu_resource_desc) == sizeof(CUDA_RESOURCE_DESC), "CUDA_RESOURCE_DESC");
+_Static_assert(CU_RESOURCE_TYPE_ARRAY == 0, "a zeroed one is of an array");
+_Static_assert(offsetof(cu_resource_desc, array) == offsetof(CUDA_RESOURCE_DESC, res.array.hArray), "hArray");
+_Static_assert(sizeof(cu_texture_desc) == sizeof(CUDA_TEXTURE_DESC), "CUDA_TEXTURE_DESC");
+SAME_MEMBER(cu_texture_desc, filter, CUDA_TEXTURE_DESC, filterMode)
+
 /* With their layouts shown to be the same, NVIDIA's structs can stand for ours. */
 #define cu_array_desc CUDA_ARRAY3D_DESCRIPTOR
+#define cu_resource_desc CUDA_RESOURCE_DESC
+#define cu_texture_desc CUDA_TEXTURE_DESC
 #define cu_copy_2d CUDA_MEMCPY2D
 CUDA_OPTIONAL(SAME_TYPE)

@@ -76,13 +76,13 @@ fsc_status bench_open_display(bench *b, display *d)
     return FSC_OK;
 }
 
-fsc_status bench_open_field(const display *d, const char *name, const int size[2], equation **e, field **f)
+fsc_status bench_open_field(const display *d, const char *name, const int size[3], equation **e, field **f)
 {
     failure why;
     const fsc_status status = equation_open_builtin(name, e, &why);
     if (status != FSC_OK)
         return report_failure(d->reporter, status, &why);
-    TRY(field_open(f, &d->device, *e, size[0], size[1]));
+    TRY(field_open(f, &d->device, *e, size));
     return field_reset(*f);
 }
 
@@ -91,7 +91,7 @@ fsc_status bench_roughen(const device *d, field *f)
     const int size[2] = {field_describe(f).width, field_describe(f).height};
     const double gap = MAX(size[1] / 48.0, 2);
     for (int stroke = 0; stroke < 48; stroke++)
-        TRY(field_paint(f, (double[]){0, stroke * gap}, (double[]){size[0], (stroke + 1) * gap}, 0.7 * gap,
+        TRY(field_paint(f, 0, (double[]){0, stroke * gap}, (double[]){size[0], (stroke + 1) * gap}, 0.7 * gap,
                         1));
     return device_wait(d);
 }

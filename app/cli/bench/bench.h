@@ -35,7 +35,7 @@ void bench_add(bench *b, const char *name, const char *variant, const char *unit
 void bench_verify(bench *b, const char *name, bool correct);
 fsc_status bench_open_display(bench *b, display *d);
 /* The caller closes both, even after a failure. */
-fsc_status bench_open_field(const display *d, const char *name, const int size[2], equation **e, field **f);
+fsc_status bench_open_field(const display *d, const char *name, const int size[3], equation **e, field **f);
 fsc_status bench_roughen(const device *d,
                          field *f); /* paints strokes all over, so that no large part is constant or zero */
 

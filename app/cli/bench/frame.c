@@ -67,11 +67,9 @@ static fsc_status simple_frame(void *context)
                            .constants.range = {range.offset, range.scale}}},
                .layer_count = 1};
     TRY(fsc_buffer_for_draw(v->device.io, d->buffer, &s.vertices));
-    const stage whole = {FSC_VIEW_POINTS,
-                         {p->width, p->height},
-                         {v->settings.size[0], v->settings.size[1]},
-                         {0},
-                         DEFAULT_RELIEF};
+    const stage whole = {
+        FSC_VIEW_POINTS, {p->width, p->height}, {0}, {v->settings.size[0], v->settings.size[1]}, {0},
+        DEFAULT_RELIEF};
     camera_constants(&CAMERA_HOME, &whole, (coverage){{0, 0, p->width, p->height}, p->width, p->height},
                      &s.layers[0].constants);
     return v->renderer->api->draw(v->renderer, &s)
@@ -109,7 +107,7 @@ static fsc_status race_size(bench *b, viewer *v, int side, bool ridged, bool wit
     const display *d = viewer_display(v);
     equation *heat = NULL;
     field *f = NULL;
-    fsc_status status = bench_open_field(d, "heat", (int[]){side, side}, &heat, &f);
+    fsc_status status = bench_open_field(d, "heat", (int[]){side, side, 0}, &heat, &f);
     drawing ways[] = {{.viewer = v, .field = f, .mode = FSC_VIEW_FLAT},
                       {.viewer = v, .field = f},
                       {.viewer = v, .field = f}};

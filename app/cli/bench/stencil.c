@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *field;
-    int size[2];
+    int size[3];
     bool clamp;
     int steps; /* in one timing */
 } stencil_case;

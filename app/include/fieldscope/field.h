@@ -64,6 +64,7 @@ typedef struct fsc_field_desc {
     /* Called on the caller's thread, just before the call at fault returns. It may call anything here. */
     fsc_diagnostic_fn on_diagnostic;
     void *user;
+    int64_t depth; /* with the width and the height, for a 3D field */
 } fsc_field_desc;
 
 /* Its strings last until the field is closed. */
@@ -78,6 +79,7 @@ typedef struct fsc_field_info {
     int fusion_depth;     /* the most steps in one pass over memory; 0 if each stage takes a pass */
     const char *shown;    /* the quantity that the file shows first */
     const char *warnings; /* about the field file, a line each */
+    int64_t depth;        /* 0 in 2D */
 } fsc_field_info;
 
 typedef enum fsc_names {
@@ -134,7 +136,7 @@ FSC_API fsc_status fsc_field_write_at(fsc_field *field, const char *name, const 
 #define fsc_field_borrow(...) fsc_field_borrow_at(__VA_ARGS__, sizeof(fsc_array))
 FSC_API fsc_loan *fsc_field_borrow_at(fsc_field *field, const char *name, fsc_array *out, size_t array_size);
 
-/* Copies it to the host as dense rows. It fails unless `count` is width * height. */
+/* Copies it to the host as dense rows. It fails unless `count` is the number of its cells. */
 FSC_API fsc_status fsc_loan_read(fsc_loan *loan, float *values, size_t count);
 FSC_API void fsc_loan_return(fsc_loan *loan); /* accepts NULL */
 

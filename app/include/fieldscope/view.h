@@ -27,7 +27,11 @@ typedef enum fsc_view_mode {
     FSC_VIEW_FLAT,
     FSC_VIEW_WIRE,
     FSC_VIEW_POINTS,
-    FSC_VIEW_LINE /* a curve; of several rows, their mean and extremes */
+    FSC_VIEW_LINE, /* a curve; of several rows, their mean and extremes */
+    /* These three are for arrays with a depth, of which the others show one slice. */
+    FSC_VIEW_VOLUME,
+    FSC_VIEW_ISO,
+    FSC_VIEW_SLICES
 } fsc_view_mode;
 
 typedef enum fsc_type {
@@ -60,7 +64,7 @@ typedef struct fsc_view_desc {
     const char *title;    /* UTF-8; copied */
     int headless;         /* nonzero: no window and no display; every show draws */
     int width, height;    /* in pixels; 1280 x 720 */
-    fsc_view_mode mode;   /* left at 0, it turns flat at the first vector field */
+    fsc_view_mode mode;   /* left at 0, it follows the first vector field or 3D array */
     const char *colormap; /* viridis, or another of `fieldscope list colormaps` */
     float low, high;      /* the colour range; while they are equal it follows the data */
     int no_hud;           /* nonzero: no text and no colour bar */
@@ -83,7 +87,8 @@ typedef struct fsc_view_desc {
     int serve;
 } fsc_view_desc;
 
-/* Element (x, y) is at (const char *)data + y * row_stride + x * element_stride. Row 0 is drawn at the top.
+/* Element (x, y) is at (const char *)data + y * row_stride + x * element_stride, and in 3D, z * layer_stride
+ * further. Row 0 is drawn at the top.
  */
 typedef struct fsc_array {
     const void *data; /* device, managed or host memory */
@@ -93,6 +98,8 @@ typedef struct fsc_array {
     int64_t row_stride; /* bytes, and may be negative; by default width * element_stride */
     int64_t element_stride; /* likewise; by default the size of the type */
     void *stream;           /* the cudaStream_t or CUstream that writes the array */
+    int64_t depth;          /* nonzero: a 3D array of so many layers */
+    int64_t layer_stride;   /* by default height * row_stride */
 } fsc_array;
 
 #define FSC_MAX_PANES 16
@@ -173,7 +180,7 @@ FSC_API bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_
 
 /* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
  * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile,
- * arrow-scale, tracer-count and tracer-step:
+ * arrow-scale, tracer-count, tracer-step, level, opacity, clip and cuts:
  *
  *     fsc_view_set(view, "scale", "log");
  *     fsc_view_set(view, "range", "p1:p99");

@@ -34,7 +34,8 @@
 /* The columns that a strip gives up on each side, where a pass reaches so far and a lane owns so many. */
 #define FSC_HALO(reach, columns) (((reach) + (columns)-1) / (columns) * (columns))
 
-/* One pass over the state, which is planar: in[channel * plane + y * pitch + x]. */
+/* One pass over the state, which is planar: in[channel * plane + row * pitch + x]. The layers of a 3D field
+ * follow each other as rows, so whatever does not look at neighbours can take it for a tall 2D one. */
 typedef struct {
     const float *in;
     float *out;
@@ -42,7 +43,8 @@ typedef struct {
     long long pitch, plane;
     long long step;           /* steps done so far */
     unsigned long long given; /* for INIT: a bit for each channel and input that has its start already */
-    int width, height;
+    int width, height;        /* the second counts all rows */
+    int layer_height, depth;  /* in 2D, `height` again and 0 */
     int clamp;
     unsigned seed;
     int shown; /* a quantity or a block, as equation_info.h numbers them */
@@ -61,6 +63,12 @@ typedef struct {
 typedef struct {
     fsc_band bands[FSC_BANDS];
 } fsc_tiling;
+
+/* A fused pass in 3D: each block of threads walks through so many layers of one tile. */
+#define FSC_LANES 16 /* threads across a tile */
+typedef struct {
+    int strips, bands, layers;
+} fsc_pillars;
 
 typedef struct {
     int x, y, width, height;
@@ -114,7 +122,7 @@ typedef struct {
 typedef enum { FSC_BY_SUM, FSC_BY_MEAN, FSC_BY_MIN, FSC_BY_MAX, FSC_BY_RMS, FSC_BY_PROBE } fsc_reduction;
 
 /* A measure cuts the rows into runs, and deals them out to `parts`, whose number hangs on the size alone. So
- * its additions are always in the same order. A probe leaves its value, x and y instead. */
+ * its additions are always in the same order. A probe leaves its value, x, y and z instead. */
 #define FSC_RUN 1024
 typedef struct {
     double *partials;
@@ -134,7 +142,8 @@ typedef struct {
     float *out;
     long long out_plane;
     long long step;
-    int y, first, count;
+    int y, z, first, count;
+    long long layer[FSC_MAX_SPAN]; /* in 3D, from a row to the same one at z - FSC_MAX_REACH and on */
 } fsc_span;
 
 /* An equation built for the CPU. The host supplies the threads and the boundary rows. `init` writes the
@@ -221,19 +230,25 @@ FSC_INLINE int fsc_offset(int index, int offset, int size, int clamp)
                                        : fsc_fold(index + offset, size, clamp);
 }
 
-/* Aims a span at row y of the pass's own planes. */
-FSC_INLINE void fsc_aim(fsc_span *span, const fsc_pass *pass, int y, int reach)
+/* Aims a span at a row of the pass's own planes. */
+FSC_INLINE void fsc_aim(fsc_span *span, const fsc_pass *pass, int row, int reach, int is_3d)
 {
+    const int height = is_3d ? pass->layer_height : pass->height;
+    const int z = is_3d ? (int)((unsigned)row / (unsigned)height) : 0, y = row - z * height;
     span->state.plane = span->inputs.plane = span->stages.plane = span->out_plane = pass->plane;
     span->step = pass->step;
     span->y = y;
+    span->z = z;
     FSC_UNROLL
-    for (int dy = -FSC_MAX_REACH; dy <= FSC_MAX_REACH; dy++)
-        if (dy >= -reach && dy <= reach) {
-            const long long start = fsc_offset(y, dy, pass->height, pass->clamp) * pass->pitch;
-            span->state.row[FSC_MAX_REACH + dy] = pass->in + start;
-            span->inputs.row[FSC_MAX_REACH + dy] = pass->inputs + start;
-            span->stages.row[FSC_MAX_REACH + dy] = pass->stages + start;
+    for (int d = -FSC_MAX_REACH; d <= FSC_MAX_REACH; d++)
+        if (d >= -reach && d <= reach) {
+            const long long start = (z * height + fsc_offset(y, d, height, pass->clamp)) * pass->pitch;
+            span->state.row[FSC_MAX_REACH + d] = pass->in + start;
+            span->inputs.row[FSC_MAX_REACH + d] = pass->inputs + start;
+            span->stages.row[FSC_MAX_REACH + d] = pass->stages + start;
+            if (is_3d)
+                span->layer[FSC_MAX_REACH + d] =
+                    pass->pitch * height * (fsc_offset(z, d, pass->depth, pass->clamp) - z);
         }
 }
 
@@ -244,6 +259,12 @@ FSC_INLINE const float *fsc_plane_start(const fsc_pass *pass, int plane, int cha
     plane -= channels;
     return plane < inputs ? pass->inputs + plane * pass->plane
                           : pass->stages + (plane - inputs) * pass->plane;
+}
+
+FSC_INLINE int fsc_holds_place(const fsc_pass *pass, const double place[3])
+{
+    return place[0] >= 0 && place[0] < pass->width && place[1] >= 0 && place[1] < pass->layer_height &&
+           place[2] >= 0 && place[2] < (pass->depth ? pass->depth : 1);
 }
 
 /* The total of no cells. */

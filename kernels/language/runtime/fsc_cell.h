@@ -2,8 +2,13 @@
 #undef next
 
 /* Gives a block its scope. */
+#if FSC_3D
+#define FSC_PASS_PLACE(at_step) x, y, pass->width, pass->layer_height, at_step, z, pass->depth
+#else
+#define FSC_PASS_PLACE(at_step) x, y, pass->width, pass->height, ((void)z, at_step)
+#endif
 #define FSC_PASS_SCOPE(patch, call, at_step)                                                                 \
-    patch, call, x, y, pass->width, pass->height, at_step FSC_NAMED_VALUES(FSC_CENTRE(patch), pass->params)
+    patch, call, FSC_PASS_PLACE(at_step) FSC_NAMED_VALUES(FSC_CENTRE(patch), pass->params)
 
 FSC_INLINE void fsc_store(float *to, long long plane, fsc_cell cell)
 {
@@ -38,11 +43,12 @@ FSC_INLINE void fsc_find_columns(int *xs, const fsc_pass *pass, int x, bool edge
         xs[FSC_REACH + dx] = edge ? fsc_offset(x, dx, pass->width, pass->clamp) : x + dx;
 }
 
-#define FSC_LOAD(index, name, dy, columns)                                                                   \
+#define FSC_LOAD(index, name, dy, dz, columns)                                                               \
     FSC_UNROLL                                                                                               \
     for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                         \
         if (FSC_READS_COLUMN(columns, dx))                                                                   \
-            patch.at[FSC_REACH + (dy)][FSC_REACH + dx].name = fsc_row_of(span, index, dy)[xs[FSC_REACH + dx]];
+            FSC_NEAR(&patch, dx, dy, dz).name = fsc_row_of(                                                  \
+                span, index, dy)[((dz) ? span->layer[FSC_MAX_REACH + (dz)] : 0) + xs[FSC_REACH + dx]];
 
 /* Declares `patch`, and loads what a block's FSC_READS_ macro names. */
 #define FSC_LOAD_PATCH(reads)                                                                                \
@@ -54,11 +60,12 @@ FSC_INLINE void fsc_find_columns(int *xs, const fsc_pass *pass, int x, bool edge
 
 FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
 {
+    const int side = 2 * FSC_REACH + 1;
     FSC_UNROLL
-    for (int j = 0; j <= 2 * FSC_REACH; j++) {
+    for (int j = 0; j < side * (2 * FSC_Z_REACH + 1); j++) {
         FSC_UNROLL
-        for (int i = 0; i <= 2 * FSC_REACH; i++)
-            patch->at[j][i] = cell;
+        for (int i = 0; i < side; i++)
+            patch->at[j / side][j % side][i] = cell;
     }
 }
 
@@ -89,7 +96,7 @@ FSC_INLINE void fsc_init_cell(const fsc_pass *pass, const fsc_span *span, int x,
     fsc_call call = {pass->seed, 1U << 30, false, pass->given};
     FSC_LOAD_PATCH(FSC_READS_OF_INIT);
 #if FSC_HAS_INIT
-    const int y = span->y;
+    const int y = span->y, z = span->z;
     fsc_user_init(&cell, FSC_PASS_SCOPE(&patch, &call, 0));
 #endif
     fsc_check_cell(&cell, &call);
@@ -104,7 +111,8 @@ FSC_INLINE void fsc_init_cell(const fsc_pass *pass, const fsc_span *span, int x,
     fsc_store(out, span->out_plane, cell);
 }
 
-FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, int x, int y, long long step)
+FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, int x, int y, int z,
+                                  long long step)
 {
     fsc_cell cell = FSC_CENTRE(patch);
     fsc_call call = {pass->seed, 0, fsc_lets_overreached(patch), 0};
@@ -116,12 +124,12 @@ FSC_INLINE fsc_cell fsc_step_cell(const fsc_pass *pass, const fsc_patch *patch, 
 FSC_INLINE void fsc_visit_step(const fsc_pass *pass, const fsc_span *span, int x, bool edge, float *out)
 {
     FSC_LOAD_PATCH(FSC_READS_OF_STEP);
-    fsc_store(out, span->out_plane, fsc_step_cell(pass, &patch, x, span->y, span->step));
+    fsc_store(out, span->out_plane, fsc_step_cell(pass, &patch, x, span->y, span->z, span->step));
 }
 
 /* For each block that returns a value: fsc_value_N of a patch, and fsc_visit_N, which loads one. */
 #define FSC_X(block, function, first_draw)                                                                   \
-    FSC_INLINE float fsc_value_##block(const fsc_pass *pass, const fsc_patch *patch, int x, int y,           \
+    FSC_INLINE float fsc_value_##block(const fsc_pass *pass, const fsc_patch *patch, int x, int y, int z,    \
                                        long long step)                                                       \
     {                                                                                                        \
         fsc_call call = {pass->seed, first_draw, fsc_lets_overreached(patch), 0};                            \
@@ -132,7 +140,7 @@ FSC_INLINE void fsc_visit_step(const fsc_pass *pass, const fsc_span *span, int x
                                       float *out)                                                            \
     {                                                                                                        \
         FSC_LOAD_PATCH(FSC_READS_##block);                                                                   \
-        *out = fsc_value_##block(pass, &patch, x, span->y, span->step);                                      \
+        *out = fsc_value_##block(pass, &patch, x, span->y, span->z, span->step);                             \
     }
 FSC_EACH_SHOW(FSC_X)
 FSC_EACH_LET(FSC_X)
@@ -145,7 +153,7 @@ FSC_INLINE float fsc_quantity_at(const fsc_pass *pass, int quantity, int x, int 
         return fsc_plane_start(pass, quantity - FSC_SHOWS, FSC_CHANNELS, FSC_INPUTS)[y * pass->pitch + x];
     float value = 0;
     fsc_span span;
-    fsc_aim(&span, pass, y, FSC_REACH);
+    fsc_aim(&span, pass, y, FSC_REACH, FSC_3D);
 #define FSC_X(block, function, first_draw)                                                                   \
     if (quantity == (block))                                                                                 \
         fsc_visit_##block(pass, &span, x, true, &value);
@@ -154,18 +162,20 @@ FSC_INLINE float fsc_quantity_at(const fsc_pass *pass, int quantity, int x, int 
     return value;
 }
 
-/* Gives the value, x and y of the probe that the pass names. Outside the field it leaves the value alone. */
+/* Gives the value, x, y and z of the probe that the pass names. Outside the field it leaves the value alone.
+ */
 FSC_INLINE void fsc_probe_cell(const fsc_pass *pass, double *results)
 {
 #define FSC_X(block, function, quantity)                                                                     \
     if (pass->shown == (block)) {                                                                            \
-        const int x = 0, y = 0;                                                                              \
+        const int x = 0, y = 0, z = 0;                                                                       \
         fsc_patch patch;                                                                                     \
         fsc_call call = {pass->seed, 0, false, 0};                                                           \
         fsc_begin_patch(&patch);                                                                             \
         function(results + 1, FSC_PASS_SCOPE(&patch, &call, pass->step));                                    \
-        if (results[1] >= 0 && results[1] < pass->width && results[2] >= 0 && results[2] < pass->height)     \
-            results[0] = fsc_quantity_at(pass, quantity, (int)results[1], (int)results[2]);                  \
+        if (fsc_holds_place(pass, results + 1))                                                              \
+            results[0] = fsc_quantity_at(pass, quantity, (int)results[1],                                    \
+                                         (int)results[3] * pass->layer_height + (int)results[2]);            \
     }
     FSC_EACH_PROBE(FSC_X)
 #undef FSC_X
@@ -181,12 +191,13 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
     const float inside = 1.0F - (ox * ox + oy * oy) / (stroke->radius * stroke->radius);
     if (inside <= 0)
         return;
-    const int x = stroke->box.x + i, y = stroke->box.y + j;
-    float *address = pass->out + y * pass->pitch + x;
+    const int x = stroke->box.x + i, row = stroke->box.y + j;
+    float *address = pass->out + row * pass->pitch + x;
 #if FSC_HAS_BRUSH
+    const int z = FSC_3D ? row / pass->layer_height : 0, y = row - z * pass->layer_height;
     fsc_cell cell = {0};
 #define FSC_X(index, name)                                                                                   \
-    cell.name = fsc_plane_start(pass, index, FSC_CHANNELS, FSC_INPUTS)[y * pass->pitch + x];
+    cell.name = fsc_plane_start(pass, index, FSC_CHANNELS, FSC_INPUTS)[row * pass->pitch + x];
     FSC_EACH_CHANNEL(FSC_X)
     FSC_EACH_INPUT(FSC_X)
 #undef FSC_X
@@ -207,7 +218,9 @@ FSC_INLINE void fsc_brush_cell(const fsc_pass *pass, const fsc_stroke *stroke, i
 #ifndef FSC_ONLY_FUSED
 #include "fsc_plain.cuh"
 #endif
-#ifndef FSC_ONLY_PLAIN
+#if !defined(FSC_ONLY_PLAIN) && FSC_3D
+#include "fsc_fused_3d.cuh"
+#elif !defined(FSC_ONLY_PLAIN)
 #include "fsc_fused.cuh"
 #endif
 #else

@@ -7,11 +7,6 @@
  */
 #include "fsc_stages.cuh"
 
-struct __align__(4 * FSC_COLUMNS) fsc_vector
-{
-    float column[FSC_COLUMNS];
-};
-
 /* EDGE is for tiles that meet a clamped edge, or wrap around out of alignment. */
 #define FSC_LOAD_COLUMNS(start, name)                                                                        \
     {                                                                                                        \
@@ -67,19 +62,6 @@ FSC_INLINE void fsc_store_row(float *to, long long plane, const fsc_row &row)
 #undef FSC_X
 }
 
-/* Walks down the rows of the field, and on past its edges. */
-template <bool EDGE> struct fsc_row_walk {
-    int unfolded, y;
-
-    __device__ int advance(const fsc_pass &p)
-    {
-        const int now = y;
-        unfolded++;
-        y = EDGE && p.clamp ? min(max(unfolded, 0), p.height - 1) : y + 1 == p.height ? 0 : y + 1;
-        return now;
-    }
-};
-
 /* Computes rows [y0, y0 + rows) of the strip whose columns, halo included, start at x0. */
 template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int rows)
 {
@@ -95,13 +77,14 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
     for (int c = 0; c < FSC_COLUMNS; c++)
         xs[c] = EDGE || c == 0 ? fsc_fold(x + c, p.width, p.clamp) : xs[0] + c;
 
-    fsc_row_walk<EDGE> loading = {y0 - reach, fsc_fold(y0 - reach, p.height, p.clamp)}, arriving = loading;
+    fsc_walk<EDGE> loading = {y0 - reach, fsc_fold(y0 - reach, p.height, p.clamp)}, arriving = loading;
     fsc_row ahead[lead], inputs[DEPTH] = {};
     fsc_windows windows[DEPTH] = {};
-    int ys[reach + 2] = {arriving.y}; /* the row that arrives next, the one that just has, and those before */
+    int ys[reach + 2] = {
+        arriving.at}; /* the row that arrives next, the one that just has, and those before */
     FSC_UNROLL
     for (int i = 0; i < lead; i++)
-        ahead[i] = fsc_load_row<EDGE>(p, xs, loading.advance(p));
+        ahead[i] = fsc_load_row<EDGE>(p, xs, loading.advance(p.height, p.clamp));
     fsc_pass_inputs<EDGE>(p, ahead[0], inputs[0], xs, ys);
 
     float *out = p.out + (y0 - 2LL * reach) * p.pitch + x;
@@ -110,12 +93,12 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
         FSC_UNROLL
         for (int phase = 0; phase < phases; phase++) {
             fsc_row row = ahead[phase % lead];
-            ahead[phase % lead] = fsc_load_row<EDGE>(p, xs, loading.advance(p));
+            ahead[phase % lead] = fsc_load_row<EDGE>(p, xs, loading.advance(p.height, p.clamp));
             FSC_UNROLL
             for (int k = reach + 1; k > 1; k--)
                 ys[k] = ys[k - 1];
-            ys[1] = arriving.advance(p);
-            ys[0] = arriving.y;
+            ys[1] = arriving.advance(p.height, p.clamp);
+            ys[0] = arriving.at;
             FSC_UNROLL
             for (int t = 0; t < DEPTH; t++) {
                 fsc_pass_inputs<EDGE>(p, row, inputs[t], xs, ys + t * FSC_STEP_REACH);

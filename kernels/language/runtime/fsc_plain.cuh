@@ -12,7 +12,7 @@
 #define FSC_VISIT_ALL(visit)                                                                                 \
     FSC_EACH_CELL (p.width, p.height) {                                                                      \
         fsc_span span;                                                                                       \
-        fsc_aim(&span, &p, y, FSC_REACH);                                                                    \
+        fsc_aim(&span, &p, y, FSC_REACH, FSC_3D);                                                            \
         visit(&p, &span, x, true, p.out + y * p.pitch + x);                                                  \
     }
 
@@ -92,7 +92,7 @@ FSC_INLINE void fsc_measure_part(const fsc_pass &p, const fsc_measuring &m, Visi
     for (long long run = part; run < (long long)runs * p.height; run += m.parts) {
         const int first = (int)(run % runs) * FSC_RUN, end = min(first + FSC_RUN, p.width);
         fsc_span span;
-        fsc_aim(&span, &p, (int)(run / runs), FSC_REACH);
+        fsc_aim(&span, &p, (int)(run / runs), FSC_REACH, FSC_3D);
 #pragma unroll 4
         for (int x = first + threadIdx.x; x < end; x += 32) {
             float value;

@@ -78,9 +78,11 @@ typedef struct {
 } fsc_cell;
 #undef FSC_X
 
+#define FSC_Z_REACH (FSC_3D ? FSC_REACH : 0)
+
 /* Only what the block reads is set. */
 typedef struct {
-    fsc_cell at[2 * FSC_REACH + 1][2 * FSC_REACH + 1];
+    fsc_cell at[2 * FSC_Z_REACH + 1][2 * FSC_REACH + 1][2 * FSC_REACH + 1];
 } fsc_patch;
 
 typedef struct {
@@ -89,7 +91,8 @@ typedef struct {
     unsigned long long given; /* as in fsc_pass; 0 outside INIT */
 } fsc_call;
 
-#define FSC_CENTRE(patch) (patch)->at[FSC_REACH][FSC_REACH]
+#define FSC_NEAR(patch, dx, dy, dz) (patch)->at[FSC_Z_REACH + (dz)][FSC_REACH + (dy)][FSC_REACH + (dx)]
+#define FSC_CENTRE(patch) FSC_NEAR(patch, 0, 0, 0)
 
 /* Each mention of `next` puts back what is given, so that INIT reads the data, and not what it wrote there.
  */
@@ -159,9 +162,15 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
     return fsc_noise(fsc_mix(key) + (unsigned)step, x, y);
 }
 
+/* Only a 3D field takes these names. */
+#if FSC_3D
+#define FSC_SCOPE_OF_3D , const int z, const int depth
+#else
+#define FSC_SCOPE_OF_3D
+#endif
 #define FSC_SCOPE                                                                                            \
     const fsc_patch *fsc_near, fsc_call *fsc_this_call, const int x, const int y, const int width,           \
-        const int height, const long long step FSC_NAMED_ARGUMENTS
+        const int height, const long long step FSC_SCOPE_OF_3D FSC_NAMED_ARGUMENTS
 
 #define CHANNELS(...)
 #define PARAM(...)
@@ -180,6 +189,9 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
 #if FSC_HAS_REACH
 #define REACH(...)
 #endif
+#if FSC_HAS_DIMENSIONS
+#define DIMENSIONS(...)
+#endif
 #if FSC_LETS
 #define LET(name) FSC_INLINE float fsc_user_let_##name(FSC_SCOPE)
 #endif
@@ -187,19 +199,40 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
 #define MEASURE(name, reduction) FSC_INLINE float fsc_user_measure_##name(FSC_SCOPE)
 #endif
 #ifdef FSC_HAS_PROBE
-#define PROBE(name, quantity, column, row)                                                                   \
+#define PROBE(name, quantity, ...)                                                                           \
     FSC_INLINE void fsc_user_probe_##name(double *fsc_place, FSC_SCOPE)                                      \
     {                                                                                                        \
-        fsc_place[0] = (column);                                                                             \
-        fsc_place[1] = (row);                                                                                \
+        fsc_set_place(fsc_place, __VA_ARGS__ FSC_LAST_OF_PLACE);                                             \
     }
+#if FSC_3D
+#define FSC_LAST_OF_PLACE
+#else
+#define FSC_LAST_OF_PLACE , 0
+#endif
+FSC_INLINE void fsc_set_place(double *place, double column, double row, double layer)
+{
+    place[0] = column;
+    place[1] = row;
+    place[2] = layer;
+}
 #endif
 
 #define next (*fsc_with_given(fsc_next, fsc_near, fsc_this_call))
 /* The | refuses an offset that is no integer, and the & a LAP of anything but a name. */
-#define AT(dx, dy) (fsc_near->at[fsc_reach(fsc_this_call, (dy) | 0)][fsc_reach(fsc_this_call, (dx) | 0)])
+#define FSC_INDEX(offset) fsc_reach(fsc_this_call, (offset) | 0)
+#if FSC_3D
+#define AT(dx, dy, dz) (fsc_near->at[FSC_INDEX(dz)][FSC_INDEX(dy)][FSC_INDEX(dx)])
+#define LAP(c)                                                                                               \
+    ((void)&(AT(0, 0, 0).c), fmaf(-6.0F, AT(0, 0, 0).c,                                                      \
+                                  (AT(-1, 0, 0).c + AT(1, 0, 0).c) + (AT(0, -1, 0).c + AT(0, 1, 0).c) +      \
+                                      (AT(0, 0, -1).c + AT(0, 0, 1).c)))
+#define RANDOM() fsc_random(fsc_this_call, x, z *height + y, step)
+#define NOISE(i, j, k) fsc_noise(fsc_mix(fsc_this_call->seed) + (unsigned)(int)(k), i, j)
+#else
+#define AT(dx, dy) (fsc_near->at[0][FSC_INDEX(dy)][FSC_INDEX(dx)])
 #define LAP(c)                                                                                               \
     ((void)&(AT(0, 0).c), fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c))
 #define RANDOM() fsc_random(fsc_this_call, x, y, step)
 #define NOISE(i, j) fsc_noise(fsc_this_call->seed, i, j)
+#endif
 #define PI 3.14159265358979F

@@ -1,0 +1,202 @@
+/* One step of one layer in a fused 3D kernel: the layer arrives, each LET makes one of its own, and then STEP
+ * does.
+ *
+ * A thread owns a slab of a few rows and columns, and keeps each plane's last few layers of it in registers.
+ * The rows that the threads above and below it read go into a ring in shared memory as well. Most are read a
+ * layer later, after the one barrier that each layer has; only a read across a diagonal needs a barrier of
+ * its own. */
+#include "fsc_lanes.cuh"
+
+struct fsc_slab {
+#define FSC_X(index, name) fsc_vector name[FSC_ROWS];
+    FSC_EACH_CHANNEL(FSC_X)
+#undef FSC_X
+};
+
+/* [age][row], where age 0 is the newest layer. */
+struct fsc_windows {
+#define FSC_X(name, margin, ages) fsc_vector name[(ages) ? (ages) : 1][FSC_ROWS];
+    FSC_EACH_WINDOW(FSC_X)
+#undef FSC_X
+};
+
+/* A plane's ring. Each slot has the rows that lie within REACH of the slab's top or bottom. */
+template <int REACH, int SLOTS, int FIRST, bool AT_ONCE> struct fsc_ring {
+    static constexpr int rows = 2 * REACH < FSC_ROWS ? 2 * REACH : FSC_ROWS;
+    static constexpr bool is_read_at_once = AT_ONCE;
+
+    static __device__ __forceinline__ bool holds(int row)
+    {
+        return row < REACH || row >= FSC_ROWS - REACH;
+    }
+
+    static __device__ __forceinline__ unsigned place(unsigned turn, int age, int row)
+    {
+        const unsigned slot = (turn + SLOTS - age) % SLOTS;
+        return (FIRST + slot * rows + (row < REACH ? row : row - (FSC_ROWS - rows))) * FSC_THREADS;
+    }
+};
+
+struct fsc_rings {
+#define FSC_X(name, reach, slots, first, at_once) typedef fsc_ring<reach, slots, first, at_once> name;
+    FSC_EACH_RING(FSC_X)
+#undef FSC_X
+};
+
+/* Where a thread stands. `clamp` is false wherever no clamped edge can be near. */
+struct fsc_site {
+    int xs[FSC_COLUMNS], ys[FSC_ROWS];
+    int offsets[FSC_ROWS]; /* of its rows' first columns, within a layer */
+    bool clamp;
+};
+
+/* One time level of one layer. zs[0] is the layer that has just arrived, and zs[k] is k layers further back.
+ */
+struct fsc_level {
+    fsc_vector *rings;
+    unsigned turn;
+    const int *zs;
+    long long step;
+};
+
+/* EDGE is for tiles that meet a clamped edge, or wrap around out of alignment. */
+template <bool EDGE>
+FSC_INLINE void fsc_load_slab(fsc_vector (&rows)[FSC_ROWS], const float *layer, const fsc_site &site)
+{
+    FSC_UNROLL
+    for (int r = 0; r < FSC_ROWS; r++) {
+        if (!EDGE)
+            rows[r] = *(const fsc_vector *)(layer + site.offsets[r]);
+        FSC_UNROLL
+        for (int c = 0; EDGE && c < FSC_COLUMNS; c++)
+            rows[r].column[c] = layer[site.offsets[r] + (site.xs[c] - site.xs[0])];
+    }
+}
+
+/* In a loop that is unrolled as often as a window has ages, these moves are only a renaming of registers. */
+template <class Ring, int AGES>
+FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vector (&rows)[FSC_ROWS],
+                           const fsc_level &level)
+{
+    FSC_UNROLL
+    for (int r = 0; r < FSC_ROWS; r++) {
+        FSC_UNROLL
+        for (int age = AGES - 1; age > 0; age--)
+            window[age][r] = window[age - 1][r];
+        window[0][r] = rows[r];
+        if (Ring::holds(r))
+            level.rings[Ring::place(level.turn, 0, r) + threadIdx.x] = rows[r];
+    }
+}
+
+/* A row counted from the slab's first, which may be another thread's. Beyond the tile, any row will do. */
+template <class Ring, int AGES>
+FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int age, int row,
+                                 const fsc_level &level)
+{
+    const int slabs = (row + FSC_MAX_REACH * FSC_ROWS) / FSC_ROWS - FSC_MAX_REACH;
+    if (slabs == 0)
+        return window[age][row];
+    const int thread = min(max((int)threadIdx.x + slabs * FSC_LANES, 0), FSC_THREADS - 1);
+    return level.rings[Ring::place(level.turn, age, row - slabs * FSC_ROWS) + thread];
+}
+
+/* The row at (DY, DZ) from the reader's own, whose layer has that AGE. Past a clamped edge it is the last
+ * inside. */
+template <class Ring, int AGE, int DY, int DZ, int AGES>
+FSC_INLINE void fsc_fetch(float *out, const fsc_vector (&window)[AGES][FSC_ROWS], int r, int z,
+                          const fsc_pass &p, const fsc_place &at, const fsc_level &level)
+{
+    constexpr int DOWN = DY < 0 ? -1 : 1, ON = DZ < 0 ? -1 : 1;
+    FSC_UNROLL
+    for (int j = 0; j <= DY * DOWN; j++) {
+        FSC_UNROLL
+        for (int k = 0; k <= DZ * ON; k++) {
+            const fsc_vector row = fsc_row_at<Ring>(window, AGE - k * ON, r + j * DOWN, level);
+            const bool inside = (j == 0 || (DY < 0 ? at.y >= j : at.y < at.height - j)) &&
+                                (k == 0 || (DZ < 0 ? z >= k : z < p.depth - k));
+            FSC_UNROLL
+            for (int c = 0; c < FSC_COLUMNS; c++)
+                if (!at.clamp || inside)
+                    out[c] = row.column[c];
+        }
+    }
+}
+
+/* For a block's FSC_READS_ macro: fills in the patches of one row of the slab. */
+#define FSC_TAKE(index, name, dy, dz, columns)                                                               \
+    {                                                                                                        \
+        fsc_wide_row wide;                                                                                   \
+        fsc_fetch<fsc_rings::name, fsc_margins::name - margin, dy, dz>(wide.own, w.name, r, z, p, at,        \
+                                                                       level);                               \
+        fsc_widen<columns>(wide, at);                                                                        \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++) {                                                              \
+            FSC_UNROLL                                                                                       \
+            for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                 \
+                if (FSC_READS_COLUMN(columns, dx))                                                           \
+                    FSC_NEAR(&patches[c], dx, dy, dz).name = wide.at(c, dx);                                 \
+        }                                                                                                    \
+    }
+
+/* Runs `action` for each cell (c, r) of the slab, with its patch in patches[c]. */
+#define FSC_EACH_PATCH(reads, block_margin, action)                                                          \
+    FSC_UNROLL                                                                                               \
+    for (int r = 0; r < FSC_ROWS; r++) {                                                                     \
+        constexpr int margin = block_margin;                                                                 \
+        const int z = level.zs[FSC_STEP_REACH - margin];                                                     \
+        const fsc_place at = {site.xs, site.ys[r], p.width, p.layer_height, EDGE && site.clamp};             \
+        fsc_patch patches[FSC_COLUMNS];                                                                      \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
+            fsc_begin_patch(&patches[c]);                                                                    \
+        reads(FSC_TAKE) FSC_UNROLL                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
+            action;                                                                                          \
+    }
+
+FSC_INLINE void fsc_put_cell(fsc_slab &slab, int r, int c, const fsc_cell &cell)
+{
+#define FSC_X(index, name) slab.name[r].column[c] = cell.name;
+    FSC_EACH_CHANNEL(FSC_X)
+#undef FSC_X
+}
+
+/* Replaces the slab that has arrived by the one that STEP makes. Each level loads the inputs again, from the
+ * cache. */
+template <bool EDGE>
+FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab, const fsc_site &site,
+                              const fsc_level &level)
+{
+    [[maybe_unused]] fsc_vector made[FSC_ROWS];
+    bool must_wait = false;
+#define FSC_X(index, name)                                                                                   \
+    fsc_arrive<fsc_rings::name>(w.name, slab.name, level);                                                   \
+    must_wait |= fsc_rings::name::is_read_at_once;
+    FSC_EACH_CHANNEL(FSC_X)
+#undef FSC_X
+#define FSC_X(index, name)                                                                                   \
+    if constexpr (fsc_margins::name >= 0) {                                                                  \
+        const long long first_row =                                                                          \
+            (long long)level.zs[FSC_STEP_REACH - fsc_margins::name] * p.layer_height;                        \
+        fsc_load_slab<EDGE>(made, p.inputs + ((index)-FSC_CHANNELS) * p.plane + first_row * p.pitch, site);  \
+        fsc_arrive<fsc_rings::name>(w.name, made, level);                                                    \
+        must_wait |= fsc_rings::name::is_read_at_once;                                                       \
+    }
+    FSC_EACH_INPUT(FSC_X)
+#undef FSC_X
+    if (must_wait)
+        __syncthreads();
+
+#define FSC_X(block, name)                                                                                   \
+    FSC_EACH_PATCH(FSC_READS_##block, fsc_margins::name,                                                     \
+                   made[r].column[c] = fsc_value_##block(&p, &patches[c], site.xs[c], at.y, z, level.step))  \
+    fsc_arrive<fsc_rings::name>(w.name, made, level);                                                        \
+    if (fsc_rings::name::is_read_at_once)                                                                    \
+        __syncthreads();
+    FSC_EACH_STAGE(FSC_X)
+#undef FSC_X
+
+    FSC_EACH_PATCH(FSC_READS_OF_STEP, 0,
+                   fsc_put_cell(slab, r, c, fsc_step_cell(&p, &patches[c], site.xs[c], at.y, z, level.step)))
+}

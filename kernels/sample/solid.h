@@ -1,0 +1,222 @@
+/* Reading a 3D array as places in the colour range, and surveying it. The CPU and the GPU share this. */
+#ifndef FSC_SOLID_H
+#define FSC_SOLID_H
+
+#include "vertex.h"
+
+#define FSC_FARTHEST_PLACE 1000.0F /* which a half-precision copy can hold */
+
+typedef struct {
+    fsc_layout cells, mask; /* with no `layer_rows`, and their `layer_stride` filled in */
+    int size[3];
+    fsc_units units;
+    fsc_warp warp;
+    fsc_scale range;
+    float zero; /* is taken from each place, so that a copy is most precise there */
+    /* A faster copy, if there is one: a 3D texture of halves on the GPU, or dense floats on the CPU. */
+    unsigned long long texture, surface;
+    float *dense;
+} fsc_solid;
+
+FSC_INLINE const void *fsc_voxel(const fsc_layout *array, int x, int y, int z)
+{
+    return (const char *)array->data + z * array->layer_stride + y * array->row_stride +
+           x * array->column_stride;
+}
+
+FSC_INLINE float fsc_place_of(const fsc_solid *s, float value)
+{
+    if (!fsc_finite(value))
+        return fsc_float_of_bits(fsc_is_absent(value) ? FSC_ABSENT : 0x7FC00000U);
+    value = s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value);
+    const float place = (0.0625F * value - s->range.offset) * s->range.scale - s->zero;
+    return fsc_smaller(fsc_larger(place, -FSC_FARTHEST_PLACE), FSC_FARTHEST_PLACE);
+}
+
+FSC_INLINE int fsc_is_plain(const fsc_solid *s)
+{
+    return s->cells.type == FSC_F32 && !s->mask.data && s->units.origin == 0 && s->units.scale == 1;
+}
+
+/* NaN for a cell that is not finite, and FSC_ABSENT for one that is absent. */
+FSC_INLINE float fsc_place_at(const fsc_solid *s, int x, int y, int z)
+{
+    const void *at = fsc_voxel(&s->cells, x, y, z);
+    if (fsc_is_plain(s))
+        return fsc_place_of(s, *(const float *)at);
+    const double value = fsc_number_of(s->cells.type, at);
+    if (fsc_is_absent_wide(value) ||
+        (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0))
+        return fsc_float_of_bits(FSC_ABSENT);
+    return fsc_place_of(s, value * 0 == 0 ? fsc_saturate((value - s->units.origin) * s->units.scale)
+                                          : (float)value);
+}
+
+/* The cell that holds a coordinate; the nearest if none does, and 0 for NaN. */
+FSC_INLINE int fsc_cell_along(const fsc_solid *s, int axis, float at)
+{
+    const int cell = (int)fsc_smaller(fsc_larger(at, 0), 2e9F);
+    return cell < s->size[axis] ? cell : s->size[axis] - 1;
+}
+
+FSC_INLINE float fsc_nearest_place(const fsc_solid *s, const float at[3])
+{
+    return fsc_place_at(s, fsc_cell_along(s, 0, at[0]), fsc_cell_along(s, 1, at[1]),
+                        fsc_cell_along(s, 2, at[2]));
+}
+
+/* Between the eight nearest cells' centres. Coordinates are in cells from the array's corner. */
+FSC_INLINE float fsc_place_between(const fsc_solid *s, const float at[3])
+{
+    int cells[3][2];
+    float parts[3], sum = 0;
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        cells[axis][0] = fsc_cell_along(s, axis, at[axis] - 0.5F);
+        cells[axis][1] = cells[axis][0] + (cells[axis][0] + 1 < s->size[axis]);
+        parts[axis] = fsc_unit_clamp(at[axis] - 0.5F - (float)cells[axis][0]);
+    }
+    FSC_UNROLL
+    for (int i = 0; i < 8; i++) {
+        const int x = cells[0][i & 1], y = cells[1][i >> 1 & 1], z = cells[2][i >> 2];
+        const float place =
+            s->dense ? s->dense[((long long)z * s->size[1] + y) * s->size[0] + x] : fsc_place_at(s, x, y, z);
+        sum += place * (i & 1 ? parts[0] : 1 - parts[0]) * (i & 2 ? parts[1] : 1 - parts[1]) *
+               (i & 4 ? parts[2] : 1 - parts[2]);
+    }
+    return sum;
+}
+
+/* The same, as fast as can be. */
+FSC_INLINE float fsc_sample(const fsc_solid *s, const float at[3])
+{
+#ifdef __CUDACC__
+    if (s->texture) {
+        float4 texel;
+        asm("tex.3d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+            : "=f"(texel.x), "=f"(texel.y), "=f"(texel.z), "=f"(texel.w)
+            : "l"(s->texture), "f"(at[0]), "f"(at[1]), "f"(at[2]));
+        return texel.x;
+    }
+#endif
+    return fsc_place_between(s, at);
+}
+
+/* Single cells that a ray could miss, or that others could hide. A kind is marked only while it is rare, so
+ * spikes far beyond the range are counted apart from those that noise may make. */
+enum { FSC_MARK_NOT_FINITE, FSC_MARK_FAR_SPIKE, FSC_MARK_SPIKE, FSC_MARK_KINDS };
+#define FSC_MOST_MARKS 64
+#define FSC_SPIKE 0.5F /* of the range, clear of all six neighbours */
+#define FSC_FAR_SPIKE 2.0F
+
+typedef struct {
+    int cell[3];
+    float place;
+} fsc_mark;
+
+typedef struct {
+    unsigned counts[FSC_MARK_KINDS]; /* past FSC_MOST_MARKS, they say only that there are more */
+    fsc_mark marks[FSC_MARK_KINDS][FSC_MOST_MARKS];
+} fsc_marks;
+
+#define FSC_SURVEYED 4 /* cells along x, by each item */
+typedef struct {
+    fsc_solid solid;
+    fsc_marks *found;
+    int first_row;
+} fsc_survey;
+
+FSC_INLINE int fsc_is_common(const fsc_marks *found, int kind)
+{
+    return *(const volatile unsigned *)&found->counts[kind] > FSC_MOST_MARKS;
+}
+
+FSC_INLINE void fsc_add_mark(fsc_marks *found, int kind, fsc_mark mark)
+{
+    unsigned index;
+    if (fsc_is_common(found, kind))
+        return;
+#ifdef __CUDACC__
+    index = atomicAdd(&found->counts[kind], 1);
+#else
+#pragma omp atomic capture
+    index = found->counts[kind]++;
+#endif
+    if (index < FSC_MOST_MARKS)
+        found->marks[kind][index] = mark;
+}
+
+FSC_INLINE void fsc_mark_if_lone(const fsc_survey *job, fsc_mark mark)
+{
+    const fsc_solid *s = &job->solid;
+    float highest = -INFINITY, lowest = INFINITY;
+    if (!fsc_finite(mark.place)) {
+        if (!fsc_is_absent(mark.place))
+            fsc_add_mark(job->found, FSC_MARK_NOT_FINITE, mark);
+        return;
+    }
+    FSC_NO_UNROLL
+    for (int i = 0; i < 6; i++) {
+        const int way = i % 2 ? 1 : -1, axis = i / 2;
+        const int x = mark.cell[0] + (axis == 0) * way, y = mark.cell[1] + (axis == 1) * way,
+                  z = mark.cell[2] + (axis == 2) * way;
+        if (x < 0 || y < 0 || z < 0 || x >= s->size[0] || y >= s->size[1] || z >= s->size[2])
+            continue;
+        const float place = fsc_place_at(s, x, y, z);
+        highest = fsc_larger(place, highest);
+        lowest = fsc_smaller(place, lowest);
+    }
+    const float clear = fsc_larger(mark.place - highest, lowest - mark.place);
+    if (lowest <= highest && clear > FSC_SPIKE)
+        fsc_add_mark(job->found, clear > FSC_FAR_SPIKE ? FSC_MARK_FAR_SPIKE : FSC_MARK_SPIKE, mark);
+}
+
+/* The texture's rows are padded to whole items with their last cell. */
+FSC_INLINE void fsc_keep_places(const fsc_solid *s, int x, int y, int z, const float places[FSC_SURVEYED])
+{
+#ifdef __CUDACC__
+    if (s->surface)
+        asm("{ .reg .b16 a, b, c, d;"
+            "cvt.rn.f16.f32 a, %4; cvt.rn.f16.f32 b, %5; cvt.rn.f16.f32 c, %6; cvt.rn.f16.f32 d, %7;"
+            "sust.b.3d.v4.b16.zero [%0, {%1, %2, %3, %3}], {a, b, c, d}; }" ::"l"(s->surface),
+            "r"(2 * x), "r"(y), "r"(z), "f"(places[0]), "f"(places[1]), "f"(places[2]), "f"(places[3]));
+#else
+    for (int i = 0; s->dense && i < FSC_SURVEYED && x + i < s->size[0]; i++)
+        s->dense[((long long)z * s->size[1] + y) * s->size[0] + x + i] = places[i];
+#endif
+}
+
+/* One pass makes the copy, and finds the marks. */
+FSC_INLINE void fsc_survey_cells(const fsc_survey *job, int index)
+{
+    const fsc_solid *s = &job->solid;
+    const unsigned across = ((unsigned)s->size[0] + FSC_SURVEYED - 1) / FSC_SURVEYED;
+    const unsigned row = (unsigned)job->first_row + (unsigned)index / across;
+    const int x = (int)((unsigned)index % across) * FSC_SURVEYED, last = s->size[0] - 1 - x;
+    const int y = (int)(row % (unsigned)s->size[1]), z = (int)(row / (unsigned)s->size[1]);
+    float places[FSC_SURVEYED] = {0}, steepest = 0;
+    if (fsc_is_plain(s)) { /* so that all the loads are under way together */
+        FSC_UNROLL
+        for (int i = 0; i < FSC_SURVEYED; i++)
+            places[i] = *(const float *)fsc_voxel(&s->cells, x + (i < last ? i : last), y, z);
+    }
+    FSC_UNROLL
+    for (int i = 0; i < FSC_SURVEYED; i++)
+        places[i] =
+            fsc_is_plain(s) ? fsc_place_of(s, places[i]) : fsc_place_at(s, x + (i < last ? i : last), y, z);
+    fsc_keep_places(s, x, y, z, places);
+    FSC_UNROLL
+    for (int i = 1; i < FSC_SURVEYED; i++)
+        steepest = fsc_larger(
+            fsc_finite(places[i] + places[i - 1]) ? fabsf(places[i] - places[i - 1]) : INFINITY, steepest);
+    if (last > 0 &&
+        (steepest <= FSC_SPIKE || (steepest <= FSC_FAR_SPIKE && fsc_is_common(job->found, FSC_MARK_SPIKE))))
+        return;
+    FSC_NO_UNROLL
+    for (int i = 0; i < FSC_SURVEYED && i <= last; i++) {
+        const fsc_mark mark = {{x + i, y, z}, fsc_place_at(s, x + i, y, z)};
+        fsc_mark_if_lone(job, mark);
+    }
+}
+
+#endif
