@@ -45,9 +45,10 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
     const look l = pane_drawn_look(p);
     const int *margin = pane_stage(p)->margin;
     const float pad = hud_padding(o), width = (float)o->width, bottom = (float)(o->height - margin[3]);
+    const bool is_box = stage_is_box(pane_stage(p));
     float picture[4];
     find_picture(o, p, picture);
-    if (stage_is_box(pane_stage(p))) /* which may run on under the margins, as the picture does */
+    if (is_box) /* which may run on under the margins, as the picture does */
         axes_draw(o, p);
     if (tiled || look_has_axes(&l) || l.profile != PROFILE_OFF)
         hide_overflow(o, p);
@@ -62,9 +63,9 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
                      pane_title(p));
     } else {
         overlay_box(o, 0, 0, width, beside[1], FILL_BAR);
-        overlay_box(o, 0, bottom, width, (float)o->height, FILL_BAR);
+        overlay_box(o, 0, bottom + (is_box ? 1.6F * o->line : 0), width, (float)o->height, FILL_BAR);
     }
-    if (look_has_axes(&l) && !stage_is_box(pane_stage(p)))
+    if (look_has_axes(&l) && !is_box)
         axes_draw(o, p);
     const float foot = (float)o->height - (tiled ? 0 : hud_bottom_height(o));
     if (l.profile != PROFILE_OFF && pane_curve(p)->count > 0)
@@ -165,7 +166,7 @@ static void draw_caption(overlay *o, const pane *p, const look *l, const float p
     char text[256];
     const look flow = pane_flow_look(p);
     describe_extras(p, &flow, text, sizeof text);
-    const float top = picture[3] + (look_has_axes(l) ? 1.8F : 0.25F) * o->line;
+    const float top = picture[3] + (look_has_axes(l) || stage_is_box(pane_stage(p)) ? 1.8F : 0.25F) * o->line;
     const float left = arrows_draw_legend(o, pane_arrows(p), &flow, pane_stage(p), picture[0], top);
     const float end = overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text);
     if (pane_tracers(p)->drawn && pane_tracers(p)->meets_nan)
