@@ -4,10 +4,11 @@
 
 /* Bytes a thread may spill before a deeper pass costs more than it saves. Some are harmless: they are in the
  * code for edge tiles, which has more to keep, and a deeper pass spreads their cost over more steps. One
- * kernel's spills differ by over 100 bytes between GPUs, so this keeps well clear of the built-in fields'. */
-static int spill_allowance(int depth)
+ * kernel's spills differ by over 100 bytes between GPUs, so this keeps well clear of the built-in fields'.
+ * A thread has more cells in 3D. */
+static int spill_allowance(int depth, bool is_3d)
 {
-    return 128 + 16 * depth;
+    return 128 + (is_3d ? 96 : 16) * depth;
 }
 
 #define DEPTH_ENTRY(depth) {depth, "fsc_step_" #depth},
@@ -41,7 +42,7 @@ static fsc_status choose_depths(const field *f, const equation_info *info, cu_mo
         int local_bytes, blocks;
         TRY(device_find(d, module, candidates[i].name, NULL, &pass.kernel));
         TRY(DRIVER(d->io, cuFuncGetAttribute, &local_bytes, CUFUNC_LOCAL_BYTES, pass.kernel.function));
-        if (local_bytes > own_bytes + spill_allowance(candidates[i].depth) ||
+        if (local_bytes > own_bytes + spill_allowance(candidates[i].depth, info->is_3d) ||
             shape.shared_bytes > (size_t)d->cuda.shared_bytes)
             break;
         if (shape.shared_bytes)
