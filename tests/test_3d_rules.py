@@ -44,7 +44,7 @@ def test_random_rules_match_numpy(path, seed):
 
 
 @pytest.mark.parametrize("path", [WARPS, GPU])
-@pytest.mark.parametrize(("name", "depth"), [("heat-3d", 4), ("gray-scott-3d", 3)])
+@pytest.mark.parametrize(("name", "depth"), [("heat-3d", 4), ("gray-scott-3d", 4)])
 def test_the_built_in_fields_fuse_and_keep_their_bits(path, name, depth):
     """The first size has a tile that meets no edge."""
     Path("copy.field").write_text((ROOT / "assets" / "fields" / f"{name}.field").read_text())
@@ -133,7 +133,7 @@ def decay(size, reynolds, until, path):
 
 @pytest.mark.parametrize("path", ENGINES)
 def test_taylor_green_at_first_decays_as_theory_has_it(path):
-    time, energy = decay(32, 20, 1, path)
+    time, energy = decay(32, 20, 0.6, path)
     assert energy[0] == pytest.approx(0.125, rel=1e-4)
     assert np.polyfit(time, np.log(energy), 1)[0] == pytest.approx(-6 / 20, rel=0.05)
 

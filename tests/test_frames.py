@@ -108,6 +108,8 @@ def test_golden_layouts(request, name, options):
         ("complex", "waves.npy --view flat"),
         ("rgb", "colours.npy --as rgb"),
         ("cloud", "spiral.npy --as points"),
+        ("volume", "heat-3d --size 48x40x32 --steps-per-frame 5 --clip 0:1,0.2:1,0:1"),
+        ("iso", "gray-scott-3d --size 40x40x40 --steps-per-frame 300"),
     ],
 )
 def test_golden_kinds(request, path, name, options):

@@ -139,7 +139,7 @@ def test_the_nearer_point_hides_the_other(path):
     corners = [[x, y, 0.5, 0.5] for x in (-1, 1) for y in (-1, 1)]
     low, high = [0, 0, 0.499, 0], [0, 0, 0.501, 1]
     for points in ([low, high], [high, low]):
-        pixels = dots(np.array(corners + points), "--camera", "0,89,1", "--relief", 0.05, path=path)
+        pixels = dots(np.array(corners + points), "--camera", "0,89,1", path=path)
         assert count_colour(pixels, (255, 255, 255)) > 20 and count_colour(pixels, (0, 0, 0)) < 10
 
 

@@ -44,12 +44,14 @@ FSC_INLINE float fsc_place_at(const fsc_solid *s, int x, int y, int z)
     const void *at = fsc_voxel(&s->cells, x, y, z);
     if (fsc_is_plain(s))
         return fsc_place_of(s, *(const float *)at);
-    const double value = fsc_number_of(s->cells.type, at);
-    if (fsc_is_absent_wide(value) ||
-        (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0))
+    if (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0)
         return fsc_float_of_bits(FSC_ABSENT);
-    return fsc_place_of(s, value * 0 == 0 ? fsc_saturate((value - s->units.origin) * s->units.scale)
-                                          : (float)value);
+    fsc_extremes unused = {0, 0};
+    if (fsc_is_wide(s->cells.type))
+        return fsc_place_of(s, fsc_wide_element(s->cells.type, at, s->units, &unused));
+    const float value = fsc_narrow_element(s->cells.type, at);
+    return fsc_place_of(s,
+                        fsc_finite(value) ? fsc_saturate((value - s->units.origin) * s->units.scale) : value);
 }
 
 /* The cell that holds a coordinate; the nearest if none does, and 0 for NaN. */

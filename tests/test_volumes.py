@@ -1,0 +1,234 @@
+"""Volumes, isosurfaces and slices, against rays that NumPy casts."""
+
+import numpy as np
+import pytest
+from harness import (
+    BACKGROUND,
+    NOT_FINITE,
+    PATHS,
+    assert_one_message,
+    count_colour,
+    drive,
+    frame,
+    read_png,
+    run,
+    saved,
+)
+
+pytestmark = pytest.mark.portable
+SIDE = 120
+RESOLUTION = f"{SIDE}x{SIDE}"
+BARE = ["--no-hud", "--colormap", "gray"]
+Z, Y, X = np.mgrid[:21, :29, :37] + 0.5
+BLOB = np.exp(-((X - 25) ** 2 + (Y - 10) ** 2 + (Z - 13) ** 2) / 40).astype("f4")
+RAMP = (X + 2 * Y + 4 * Z).astype("f4")
+
+
+def picture(array, view, *more, **keywords):
+    return frame(saved(array), "--view", view, *BARE, *more, resolution=RESOLUTION, **keywords)
+
+
+def rays(sides, azimuth=24, elevation=38):
+    """The eye, a unit vector for each pixel, and the sun."""
+    a, e = np.radians([azimuth, elevation])
+    back = np.array([np.sin(a) * np.cos(e), -np.cos(a) * np.cos(e), np.sin(e)])
+    right = np.array([np.cos(a), np.sin(a), 0])
+    up = np.cross(back, right)
+    down, across = (np.mgrid[:SIDE, :SIDE][..., None] + 0.5 - SIDE / 2) / (SIDE / 2 * 15**0.5)
+    ways = across * right - down * up - back
+    eye = np.divide(sides, 2) + 2 * np.linalg.norm(sides) * back
+    return eye, ways / np.linalg.norm(ways, axis=-1, keepdims=True), 0.48 * up - 0.36 * right + 0.8 * back
+
+
+def march(array, clip=((0, 0, 0), (1, 1, 1)), steps=300):
+    """Trilinear samples along each ray, and their spacing as a share of the longest side."""
+    sides = np.array(array.shape[::-1])
+    eye, ways, _ = rays(sides)
+    ends = np.array([(np.multiply(corner, sides) - eye) / ways for corner in clip])
+    enter, leave = ends.min(axis=0).max(axis=-1), ends.max(axis=0).min(axis=-1)
+    step = np.maximum(leave - enter, 0) / steps
+    samples = []
+    for i in range(steps):
+        at = np.clip(eye + (enter + (i + 0.5) * step)[..., None] * ways - 0.5, 0, sides - 1 - 1e-9)
+        cell, part = at.astype(int), at % 1
+        corners = [
+            array[tuple((cell + corner).T[::-1])].T * np.where(corner, part, 1 - part).prod(axis=-1)
+            for corner in np.ndindex(2, 2, 2)
+        ]
+        samples.append(sum(corners))
+    return np.array(samples), step / sides.max()
+
+
+@pytest.fixture(scope="module")
+def through_blob():
+    return march(BLOB)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("copy", [None, 0])
+def test_a_volume_glows_and_absorbs(path, copy, through_blob):
+    samples, step = through_blob
+    clear = np.exp(-np.cumsum(40 * 0.5 * samples**2 * step, axis=0))
+    glow = (samples * -np.diff(clear, axis=0, prepend=1)).sum(axis=0)
+    expected = 255 * glow[..., None] + clear[-1][..., None] * BACKGROUND
+    options = ["--range", "0:1", "--opacity", 0.5]
+    pixels = picture(BLOB, "volume", *options, path=path, env={"FIELDSCOPE_VOLUME_COPY": copy})
+    assert np.abs(pixels - expected).max() < 3 and pixels.max() > 150
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_projections(path, through_blob):
+    samples, step = through_blob
+    for name, array, expected in [
+        ("max", BLOB, samples.max(axis=0)),
+        ("mean", BLOB, samples.mean(axis=0)),
+        ("min", 1 - BLOB, 1 - samples.max(axis=0)),
+    ]:
+        pixels = picture(array, "volume", "--reduce", name, "--range", "0:1", path=path)
+        assert np.abs(pixels[..., 0] - 255 * expected)[step > 0].max() < 3
+        assert count_colour(pixels, BACKGROUND) == pytest.approx((step == 0).sum(), abs=3)
+
+
+def test_a_clip_leaves_the_rest_out_and_the_range_alone():
+    samples, step = march(BLOB, ((0, 0.5, 0), (0.7, 1, 1)))
+    pixels = picture(BLOB, "volume", "--reduce", "max", "--clip", "0:0.7,0.5:1,0:1")
+    assert np.abs(pixels[..., 0] - 255 * samples.max(axis=0) / BLOB.max())[step > 0].max() < 4
+    assert count_colour(pixels, BACKGROUND) == pytest.approx((step == 0).sum(), abs=3)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("shape", [(48, 48, 48), (31, 90, 55)])
+def test_a_balls_isosurface_has_its_size_and_shading(path, shape):
+    """The second has cells that are not cubes."""
+    centre, radius = np.array([0.55, 0.45, 0.6]), 0.33
+    places = np.stack(np.meshgrid(*[(np.arange(n) + 0.5) / n for n in shape], indexing="ij")[::-1], axis=-1)
+    options = ["--level", radius, "--range", f"0:{radius}", "--extent", "0:1,0:1,0:1"]
+    pixels = picture(np.linalg.norm(places - centre, axis=-1), "iso", *options, path=path)
+    eye, ways, sun = rays([1, 1, 1])
+    along = ways @ (centre - eye)
+    inside = radius**2 + along**2 - ((centre - eye) ** 2).sum()
+    drawn = (pixels != BACKGROUND).any(axis=-1)
+    assert (drawn != (inside > 0)).sum() < 0.01 * drawn.sum()
+    normals = (eye + (along - np.sqrt(np.maximum(inside, 0)))[..., None] * ways - centre) / radius
+    half = (sun - ways) / np.linalg.norm(sun - ways, axis=-1, keepdims=True)
+    light = 0.2 - 0.25 * (normals * ways).sum(axis=-1) + 0.7 * np.maximum(normals @ sun, 0)
+    light += 0.25 * np.maximum((normals * half).sum(axis=-1), 0) ** 32
+    assert np.abs(pixels[..., 0] - 255 * np.minimum(light, 1))[inside > 0.005].max() < 4
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_slices_are_cells_in_their_own_colours(path):
+    noise = np.random.default_rng(3).random((7, 9, 11))
+    sides, cuts = np.array([11, 9, 7]), np.array([2, 6, 1])
+    eye, ways, _ = rays(sides)
+    distances = (cuts + 0.5 - eye) / ways
+    points = eye + distances[..., None] * ways[:, :, None]
+    distances[((points < 0) | (points > sides)).any(axis=-1)] = np.inf
+    met = np.isfinite(distances.min(axis=-1))
+    seen = (eye + distances.min(axis=-1)[met][:, None] * ways[met]).astype(int)
+    pixels = picture(noise, "slices", "--cuts", "0.2,0.7,0.2", "--range", "0:1", path=path)
+    expected = 255 * noise[tuple(seen.T[::-1])]
+    off = np.minimum(np.abs(pixels[met][:, 0] - expected), np.abs(pixels[met][:, 0] - 0.45 * expected))
+    assert (off > 1.5).sum() <= 3 and (np.abs(pixels[met][:, 0] - expected) < 1.5).mean() > 0.85
+
+
+@pytest.mark.parametrize("path", ["cpu", "double"])
+def test_the_type_the_offset_and_the_scale_leave_the_picture_alone(path):
+    steps = np.round(BLOB * 200)
+    expected = picture(steps, "volume", path=path)
+    for array, more in [
+        (steps.astype("u1"), []),
+        (np.asfortranarray(steps.astype("i8") + 2**60), []),
+        (1 + steps.astype("f8") * 1e-13, []),
+        (10 ** (steps / 20), ["--scale", "log"]),
+    ]:
+        assert np.abs(picture(array, "volume", *more, path=path) - expected).max() <= 2
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("view", ["volume", "iso", "slices"])
+def test_one_nan_and_one_spike_show_through_anything_and_can_be_pointed_at(path, view):
+    array = np.random.default_rng(4).random((90, 100, 110)).astype("f4")
+    array[20, 70, 31], array[61, 33, 80] = np.nan, 50
+    options = [saved(array), "--view", view, *BARE, "--range", "p1:p99"]
+    pixels = frame(*options, path=path, resolution=RESOLUTION)
+    eye, ways, _ = rays(array.shape[::-1])
+
+    def pixel_of(*cell):
+        return np.unravel_index((ways @ (np.add(cell, 0.5) - eye)).argmax(), (SIDE, SIDE))
+
+    assert tuple(pixels[pixel_of(31, 70, 20)]) == NOT_FINITE and count_colour(pixels, NOT_FINITE) < 60
+    row, column = pixel_of(80, 33, 61)
+    assert tuple(pixels[row, column]) == (255, 255, 255)
+    report = drive([f"move {column} {row}"], *options, path=path, resolution=RESOLUTION).report["picture"]
+    assert (report["under_pointer"], report["not_finite"], report["maximum"]) == (50, 1, 50)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_many_nans_are_a_haze_and_masked_cells_are_nothing(path):
+    array = BLOB.copy()
+    array[:6, 20:, :8] = np.nan
+    clean, hazy = (picture(each, "volume", path=path) for each in (BLOB, array))
+    changed = hazy[np.abs(hazy - clean).max(axis=-1) > 2]
+    assert len(changed) > 100 and (changed[:, 0] > changed[:, 1] + 40).all()
+    array[:6, 20:, :8] = 1e6
+    masked = picture(array, "volume", "--mask", saved(array > 2, "mask.npy"), path=path)
+    assert np.abs(masked - clean).max() <= 2
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_the_pointer_reads_the_cell_that_is_seen(path):
+    def under(view, *more):
+        options = [saved(RAMP), "--view", view, *BARE, *more]
+        report = drive(["move 60 60"], *options, path=path, resolution="121x121").report
+        return report["picture"]["under_pointer"]
+
+    assert under("slices") == RAMP[10, 14, 18]
+    assert under("iso", "--level", RAMP[10, 14, 18]) == RAMP[10, 14, 18]
+    assert under("volume", "--reduce", "max", "--camera", "90,0,1") == RAMP[10, 14, -1]
+
+
+@pytest.mark.parametrize(
+    ("view", "keys", "same"),
+    [
+        ("volume", "uuj", "--opacity 1.5"),
+        ("volume", "[[[[", "--clip 0:1,0:1,0:0.875"),
+        ("iso", "uuuuu", "--level 0.7"),
+        ("slices", "]]e[", "--cuts 0.47,0.5,0.6"),
+        ("volume", "v", "--view iso"),
+    ],
+)
+def test_keys_do_what_options_do(view, keys, same):
+    options = [saved(BLOB), "--view", view, "--range", "0:1", *BARE]
+    drive(keys, *options, "--dump-frames", "frame.png", "--frames", 2, resolution=RESOLUTION)
+    by_keys = read_png("frame.png")
+    assert np.abs(by_keys - frame(*options, *same.split(), resolution=RESOLUTION)).max() <= 1
+    assert np.abs(by_keys - frame(*options, resolution=RESOLUTION)).max() > 10
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("size", ["1x1x1", "300x2x3", "1x2x20000"])
+def test_thin_boxes_are_drawn(path, size):
+    for view in ("volume", "iso", "slices"):
+        assert run("heat-3d", "--size", size, "--view", view, path=path).report["picture"]["not_finite"] == 0
+
+
+def test_a_3d_file_opens_as_its_first_slice():
+    assert np.array_equal(frame(saved(RAMP), "--no-hud"), frame(saved(RAMP[0]), "--no-hud"))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("heat --view volume", ["volume", "3D"]),
+        ("heat --size 8x8x8", ["8x8x8", "2D"]),
+        ("heat-3d --size 8x8", ["8x8", "3D"]),
+        ("heat-3d --opacity 0", ["--opacity"]),
+        ("heat-3d --clip 0.7:0.2,0:1,0:1", ["--clip"]),
+        ("heat-3d --cuts 2,0,0", ["--cuts"]),
+        ("heat-3d --level nan", ["--level"]),
+        ("heat-3d --size 8x100000x100000", ["2000000000"]),
+    ],
+)
+def test_refusals(options, words):
+    assert_one_message(run(*options.split(), status=2), *words)
