@@ -133,9 +133,10 @@ def decay(size, reynolds, until, path):
 
 @pytest.mark.parametrize("path", ENGINES)
 def test_taylor_green_at_first_decays_as_theory_has_it(path):
-    time, energy = decay(32, 20, 0.6, path)
+    """Smaller eddies add to that later, and the first steps lack the viscous stress."""
+    time, energy = decay(48, 50, 0.6, path)
     assert energy[0] == pytest.approx(0.125, rel=1e-4)
-    assert np.polyfit(time, np.log(energy), 1)[0] == pytest.approx(-6 / 20, rel=0.05)
+    assert np.polyfit(time[1:], np.log(energy[1:]), 1)[0] == pytest.approx(-6 / 50, rel=0.05)
 
 
 @pytest.mark.gpu

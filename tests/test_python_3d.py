@@ -101,7 +101,7 @@ def test_a_field_steps_lends_saves_and_resumes(compute):
 @pytest.mark.parametrize("compute", COMPUTES)
 def test_inputs_and_axes_of_one_cell(compute):
     text = "DIMENSIONS(3) CHANNELS(u) INPUT(rate) STEP { next.u = u + AT(0, 0, 1).rate; }"
-    with Field(written(text), (1, 22, 18), init={"rate": CUBE[..., :1]}, compute=compute) as field:
+    with Field(written(text), init={"rate": CUBE[..., :1]}, compute=compute) as field:
         field.save("start.npz")
     with Field("my.field", resume="start.npz", compute=compute) as field:
         field.step(2)

@@ -13,6 +13,7 @@ from harness import (
     read_png,
     run,
     saved,
+    written,
 )
 
 pytestmark = pytest.mark.portable
@@ -68,7 +69,7 @@ def through_blob():
 @pytest.mark.parametrize("copy", [None, 0])
 def test_a_volume_glows_and_absorbs(path, copy, through_blob):
     samples, step = through_blob
-    clear = np.exp(-np.cumsum(40 * 0.5 * samples**2 * step, axis=0))
+    clear = np.exp(-np.cumsum(40 * 0.5 * np.mean(37 / np.array(BLOB.shape)) * samples**2 * step, axis=0))
     glow = (samples * -np.diff(clear, axis=0, prepend=1)).sum(axis=0)
     expected = 255 * glow[..., None] + clear[-1][..., None] * BACKGROUND
     options = ["--range", "0:1", "--opacity", 0.5]
@@ -213,7 +214,50 @@ def test_thin_boxes_are_drawn(path, size):
         assert run("heat-3d", "--size", size, "--view", view, path=path).report["picture"]["not_finite"] == 0
 
 
-def test_a_3d_file_opens_as_its_first_slice():
+@pytest.mark.parametrize("path", PATHS)
+def test_an_isosurface_is_where_the_sign_changes_however_small_the_values(path):
+    lobes = np.exp(-((X - 28) ** 2 + (Y - 14) ** 2) / 7) - np.exp(-((X - 8) ** 2 + (Y - 14) ** 2) / 7)
+    outlines = [
+        (picture(a, "iso", "--level", 0, path=path) != BACKGROUND).any(axis=-1) for a in (lobes, X - 18)
+    ]
+    assert (outlines[0] != outlines[1]).sum() < 0.1 * outlines[1].sum()
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_sheet_one_cell_thick_has_no_holes_and_no_ripples(path):
+    sheet = np.zeros((200, 200, 200), "u1")
+    sheet[100] = 1
+    middle, above = np.s_[45:75, 45:75, 0], ["--camera", "24,80,1"]
+    assert picture(sheet, "iso", "--level", 0.9, *above, path=path)[middle].min() > 40
+    assert picture(sheet, "volume", "--reduce", "max", *above, path=path)[middle].min() > 245
+
+
+def test_a_huge_cell_leaves_the_lighting_alone():
+    spoilt = BLOB.copy()
+    spoilt[0, 0, 0] = 1e30
+    options = ["--level", 0.3, "--colormap", "gray_r"]
+    clean, lit = picture(BLOB, "iso", *options, "--range", "0.3:1"), picture(spoilt, "iso", *options)
+    assert np.abs(clean - lit)[:, 50:].max() <= 2 and lit[:, 50:].max() > 200
+
+
+def test_negative_values_and_thin_boxes_show_as_others_do():
+    expected = picture(BLOB, "volume")
+    assert np.abs(picture(-BLOB, "volume", "--colormap", "gray_r") - expected).max() <= 2
+    wide = ["--extent", "0:1e6,0:1e6,0:100"]
+    assert picture(BLOB, "volume", *wide).max() > 150
+    assert np.abs(picture(BLOB, "volume", *wide, "--box", "37,29,21") - expected).max() <= 1
+
+
+def test_a_field_suggests_its_level():
+    text = "DIMENSIONS(3) CHANNELS(u) DEFAULT(view, iso) DEFAULT(level, 3) INIT { next.u = x; } STEP { }"
+    options = [written(text), "--size", "16x4x4", "--no-hud"]
+    assert np.array_equal(frame(*options), frame(*options, "--level", 3))
+    assert not np.array_equal(frame(*options), frame(*options, "--level", 7.5))
+
+
+def test_a_3d_file_opens_as_its_first_slice_and_is_dumped_as_it_is_shown():
+    run(saved(RAMP), "--view", "iso", "--dump-shown", "shown.npy")
+    assert np.array_equal(np.load("shown.npy"), RAMP)
     assert np.array_equal(frame(saved(RAMP), "--no-hud"), frame(saved(RAMP[0]), "--no-hud"))
 
 
@@ -226,6 +270,7 @@ def test_a_3d_file_opens_as_its_first_slice():
         ("heat-3d --opacity 0", ["--opacity"]),
         ("heat-3d --clip 0.7:0.2,0:1,0:1", ["--clip"]),
         ("heat-3d --cuts 2,0,0", ["--cuts"]),
+        ("heat-3d --box 1,1,0", ["--box"]),
         ("heat-3d --level nan", ["--level"]),
         ("heat-3d --size 8x100000x100000", ["2000000000"]),
     ],

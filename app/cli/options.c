@@ -329,6 +329,7 @@ static const option table[] = {
     {"clip", "X0:X1,Y0:Y1,Z0:Z1", "the part that is seen, as shares of each side (0:1,0:1,0:1)",
      LOOK(look_read_clip)},
     {"cuts", "X,Y,Z", "where the slices are, likewise (0.5,0.5,0.5)", LOOK(look_read_cuts)},
+    {"box", "X,Y,Z|auto", "its proportions (those of the extent, or of the cells)", LOOK(look_read_box)},
     HEADING("Output"),
     {"dump-frames", "PATTERN", "a PNG for each frame with %d or %04d, else for the last", read_pattern,
      STORED(outputs.frames)},

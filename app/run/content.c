@@ -137,10 +137,12 @@ static fsc_status load_data(content *c, const run_settings *settings, const spec
     TRY(check_companions(c, why));
     const dataset_info first = dataset_describe(c->datasets[0]);
     if (mode_is_3d(c->looks[0].mode) && (first.slices == 1 || first.components > 1))
-        return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "--view %s is for a 3D array of real numbers, and %s has shape %s%s",
-                    view_mode_names[c->looks[0].mode], first.name, shape_format(first.stored).text,
-                    first.is_complex ? " of complex ones" : "");
+        return FAIL(
+            why, FSC_ERROR_ARGUMENT, "--view %s is for a 3D array of real numbers, and %s has shape %s%s",
+            view_mode_names[c->looks[0].mode], first.name, shape_format(first.stored).text,
+            first.is_complex                                  ? " of complex ones"
+            : first.stored->axes > 2 && first.components == 1 ? ", whose axes of length 1 do not count"
+                                                              : "");
     if (mode_is_3d(c->looks[0].mode) && settings->play && !first.is_series)
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "--view %s shows all the slices at once, so --play needs a series of files",

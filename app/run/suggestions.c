@@ -37,7 +37,8 @@ static fsc_status check_companions(const equation *e, failure *why)
 
 fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, failure *why)
 {
-    static const equation_hint hints[] = {HINT_VIEW, HINT_COLORMAP, HINT_RANGE, HINT_RELIEF, HINT_SCALE};
+    static const equation_hint hints[] = {HINT_VIEW,   HINT_COLORMAP, HINT_RANGE,
+                                          HINT_RELIEF, HINT_SCALE,    HINT_LEVEL};
     const equation_info *info = &e->info;
     *out = (look_choices){.look.mode = FSC_VIEW_VOLUME, .has_mode = info->is_3d};
     TRY(check_companions(e, why));
@@ -47,9 +48,9 @@ fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, 
             TRY(equation_refuse_hint(e, hints[i], look_find_reader(equation_hint_names[hints[i]])(&r, out),
                                      why));
     }
-    /* A range or scale with no name is for the quantity that the file shows first. */
+    /* A range, scale or level with no name is for the quantity that the file shows first. */
     if (quantity != (*info->hints[HINT_SHOW] ? equation_find_quantity(info, info->hints[HINT_SHOW]) : 0))
-        out->has_range = out->has_scale = false;
+        out->has_range = out->has_scale = out->look.has_level = false;
     for (const equation_own_hint *h = info->own_hints; h < info->own_hints + info->own_hint_count; h++) {
         look_choices unused;
         reading r = {h->value};

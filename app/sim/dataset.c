@@ -271,6 +271,8 @@ float_array dataset_all(const dataset *d)
 
 float_array dataset_shown(const dataset *d)
 {
+    if (d->shows_all)
+        return dataset_all(d);
     return (float_array){slice_shape(&d->data), d->data.type == FSC_F32 ? slice_values(d) : NULL, fetch_shown,
                          (void *)d};
 }

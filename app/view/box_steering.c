@@ -46,7 +46,7 @@ static void change_strength(const pane *p, look *l, int steps, steering_note *sa
     const pane_summary *s = pane_summarise(p);
     if (l->mode != FSC_VIEW_ISO) {
         l->opacity = CLAMP(l->opacity * pow(1.5, steps), 1 / MOST_OPACITY, MOST_OPACITY);
-        TEXT_SET(said->text, "opacity %.3g", l->opacity);
+        TEXT_SET(said->text, "opacity %.4g", l->opacity);
         return;
     }
     const double place = l->has_level ? scale_place(s->scale, s->low, s->high, l->level) : 0.5;

@@ -25,7 +25,7 @@ static void widen(double ends[2], double share)
 }
 
 /* An axis that is far shorter than the longest is stretched, since its units are probably others. */
-static void shape_stage(const cloud *c, stage *out)
+static void shape_stage(const cloud *c, const double box[3], stage *out)
 {
     const int axes = stage_is_flat(out) ? 2 : 3;
     double spans[3], longest = 0;
@@ -36,6 +36,8 @@ static void shape_stage(const cloud *c, stage *out)
     out->field[2] = 0;
     for (int axis = 0; axis < axes; axis++) {
         out->sides[axis] = spans[axis] * MOST_ELONGATION >= longest ? spans[axis] / longest : 0.75;
+        if (axes == 3 && box[axis] > 0)
+            out->sides[axis] = box[axis];
         out->field[axis] = (int)(LONGER_SIDE * out->sides[axis]);
     }
 }
@@ -60,7 +62,7 @@ fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look 
         for (int end = 0; end < 2; end++)
             c->extent[axis][end] = given ? ends[end] : bounds[end != from_top];
     }
-    shape_stage(c, out);
+    shape_stage(c, l->box, out);
     return FSC_OK;
 }
 

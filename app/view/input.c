@@ -81,7 +81,8 @@ static void change_look(viewer *v, pane *p, int key)
         break;
     case 'm':
         l.reduce = (l.reduce + 1) % (int)COUNT(reduce_names);
-        viewer_toast(v, "a block of cells is drawn as: %s", reduce_names[l.reduce]);
+        viewer_toast(v, "%s is drawn as: %s", l.mode == FSC_VIEW_VOLUME ? "a ray" : "a block of cells",
+                     reduce_names[l.reduce]);
         break;
     case 'a':
         l.low = was_held ? 0 : last->low;

@@ -112,6 +112,19 @@ const char *look_read_cuts(reading *r, look_choices *out)
     return NULL;
 }
 
+const char *look_read_box(reading *r, look_choices *out)
+{
+    double n[3] = {0};
+    const bool is_given = strcmp(r->text, "auto") != 0,
+               parses = is_given && parse_numbers(r->text, ",", 3, n);
+    const double longest = fmax(fmax(n[0], n[1]), n[2]), shortest = fmin(fmin(n[0], n[1]), n[2]);
+    if (is_given && (!parses || shortest <= 0 || 100 * shortest < longest))
+        return "auto, or X,Y,Z as proportions within 100 times of each other, such as 2,1,0.5";
+    for (int axis = 0; axis < 3; axis++)
+        out->look.box[axis] = is_given ? n[axis] / longest : 0;
+    return NULL;
+}
+
 const char *look_read_level(reading *r, look_choices *out)
 {
     out->look.has_level = strcmp(r->text, "auto") != 0;
@@ -222,6 +235,7 @@ look_reader look_find_reader(const char *name)
                    {"scale", look_read_scale},
                    {"reduce", look_read_reduce},
                    {"relief", look_read_relief},
+                   {"box", look_read_box},
                    {"camera", look_read_camera},
                    {"extent", look_read_extent},
                    {"label", look_read_label},
@@ -290,6 +304,7 @@ void look_share(look *l, const look *from)
     l->arrow_scale = from->arrow_scale;
     l->opacity = from->opacity;
     l->axis = from->axis;
+    memcpy(l->box, from->box, sizeof l->box);
     memcpy(l->clip, from->clip, sizeof l->clip);
     memcpy(l->cuts, from->cuts, sizeof l->cuts);
     l->tracer_step = from->tracer_step;
@@ -314,6 +329,10 @@ look look_combine(const look_choices *asked, const look_choices *suggested)
     }
     if (!asked->has_scale && suggested->has_scale)
         result.scale = suggested->look.scale;
+    if (!result.has_level && suggested->look.has_level) {
+        result.has_level = true;
+        result.level = suggested->look.level;
+    }
     if (!asked->has_label && suggested->has_label)
         memcpy(result.label, suggested->look.label, sizeof result.label);
     return result;

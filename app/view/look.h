@@ -27,6 +27,7 @@ typedef struct {
     double level;       /* of an isosurface */
     double opacity;
     double clip[3][2], cuts[3]; /* shares of a box's sides: the part that is seen, and where the slices are */
+    double box[3];              /* its sides, of which the longest is 1; 0 to go by the extent */
     int axis;                   /* that the keys move a slice or the clip along */
     bool has_level;
     double extent[3][2]; /* x, y and z, at the outer edges of the first and last cells; equal for no axes */
@@ -76,6 +77,7 @@ const char *look_read_tracer_step(reading *r, look_choices *out);
 const char *look_read_level(reading *r, look_choices *out);
 const char *look_read_opacity(reading *r, look_choices *out);
 const char *look_read_clip(reading *r, look_choices *out);
+const char *look_read_box(reading *r, look_choices *out);
 const char *look_read_cuts(reading *r, look_choices *out);
 const char *look_read_profile(reading *r, look_choices *out);
 
@@ -84,7 +86,7 @@ typedef const char *(*look_reader)(reading *r, look_choices *out);
 look_reader look_find_reader(const char *name);
 #define LOOK_SETTINGS                                                                                        \
     "view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile, arrow-scale, "     \
-    "tracer-count, tracer-step, level, opacity, clip, cuts"
+    "tracer-count, tracer-step, level, opacity, clip, cuts, box"
 
 bool look_has_axes(const look *l);
 bool look_is_clipped(const look *l);

@@ -94,10 +94,13 @@ static void describe_volume(const pane *p, const look *l, char *text, size_t siz
         text_append(text, size, "slices through cell %d, %d, %d", v->job.cuts[0], v->job.cuts[1],
                     v->job.cuts[2]);
     else if (v->job.style == FSC_CAST_VOLUME)
-        text_append(text, size, "volume, opacity %.3g", l->opacity);
+        text_append(text, size, "volume, opacity %.4g", l->opacity);
+    else if (v->job.style == FSC_CAST_MEAN && v->job.solid.warp.kind != FSC_LINEAR)
+        text_append(text, size, "mean of the logarithms along each ray");
     else
         text_append(text, size, "%s along each ray", projections[l->reduce]);
-    text_append(text, size, "%s%s", look_is_clipped(l) ? "; clipped" : "",
+    text_append(text, size, "%s%s%s", look_is_clipped(l) ? "; clipped" : "",
+                l->box[0] > 0 ? "; not to scale" : "",
                 v->mark_count ? "; dots are lone cells, seen through the rest" : "");
 }
 

@@ -44,6 +44,14 @@ fsc_scale scale_range(colour_scale s, fsc_units units, number low, number high)
                                 : scale_for_range(PLAIN_UNITS, forward(s, low), forward(s, high));
 }
 
+fsc_scale scale_range_from(colour_scale s, fsc_units units, fsc_scale range, number start)
+{
+    const number shown = s.kind == FSC_LINEAR              ? (start - units.origin) * units.scale
+                         : s.kind == FSC_LOG && start <= 0 ? 2 * FSC_BELOW_ALL_LOGS
+                                                           : forward(s, start);
+    return (fsc_scale){fsc_saturate((double)(shown / 16)), range.scale};
+}
+
 number scale_undo(colour_scale s, fsc_units units, float vertex_value)
 {
     if (s.kind == FSC_LINEAR || !isfinite(vertex_value))

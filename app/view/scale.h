@@ -17,6 +17,7 @@ colour_scale scale_for(colour_scale asked, number low, number high);
 fsc_units scale_units(colour_scale s, number low, number high); /* for the bins */
 fsc_warp scale_warp(colour_scale s, fsc_units units);
 fsc_scale scale_range(colour_scale s, fsc_units units, number low, number high);
+fsc_scale scale_range_from(colour_scale s, fsc_units units, fsc_scale range, number start); /* as wide */
 number scale_undo(colour_scale s, fsc_units units, float vertex_value);
 /* From 0 at `low` to 1 at `high`, and at most a thousand beyond. An empty range has it all at a half. */
 double scale_place(colour_scale s, number low, number high, number value);

@@ -27,6 +27,7 @@ void volume_shape_stage(const source *cells, const look *l, stage *out)
     for (int axis = 0; axis < 3; axis++) {
         const double given = fabs(l->extent[axis][1] / 2 - l->extent[axis][0] / 2);
         out->sides[axis] = given > 0 ? given : out->field[axis] * (axis ? out->sides[0] / out->field[0] : 1);
+        out->sides[axis] = l->box[axis] > 0 ? l->box[axis] : out->sides[axis];
         longest = fmax(longest, out->sides[axis]);
     }
     for (int axis = 0; axis < 3; axis++)
@@ -45,10 +46,12 @@ static fsc_layout by_layers(fsc_layout array, int rows)
     return array;
 }
 
-/* The clearest value is 0 where the range has both signs, and otherwise its lowest. */
-static fsc_status send_tints(volume *v, const device *d, const pane_summary *s, const look *l)
+/* The clearest value is the nearest to 0. A thin box is denser, so that it hides as much as a cube. */
+static fsc_status send_tints(volume *v, const device *d, const pane_summary *s, const look *l,
+                             const double sides[3])
 {
-    const double clearest = s->low < 0 && s->high > 0 ? scale_place(s->scale, s->low, s->high, 0) : 0;
+    const double clearest = s->low < s->high ? CLAMP(scale_place(s->scale, s->low, s->high, 0), 0, 1) : 0;
+    const double density = DENSITY * l->opacity * (1 / sides[0] + 1 / sides[1] + 1 / sides[2]) / 3;
     uint8_t colours[COLORMAP_ENTRIES][4];
     fsc_tint tints[FSC_TINTS];
     colormap_load(l->colormap, colours);
@@ -56,7 +59,7 @@ static fsc_status send_tints(volume *v, const device *d, const pane_summary *s, 
         const double away = (i / (FSC_TINTS - 1.0) - clearest) / fmax(clearest, 1 - clearest);
         tints[i] =
             (fsc_tint){{(float)colours[i][0] / 255, (float)colours[i][1] / 255, (float)colours[i][2] / 255},
-                       (float)(DENSITY * l->opacity * away * away)};
+                       (float)(density * away * away)};
     }
     if (v->tints.bytes && memcmp((const char *)tints, (const char *)v->sent, sizeof tints) == 0)
         return FSC_OK;
@@ -133,14 +136,16 @@ fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, con
         l->has_level ? l->level : scale_undo(values->scale, values->units, fsc_value_at_level(range, 0.5F));
     const double level_place = scale_place(values->scale, values->low, values->high, v->level);
     fsc_marks found;
-    TRY(send_tints(v, d, values, l));
+    TRY(send_tints(v, d, values, l, on->sides));
     fsc_cast *job = &v->job;
     *job = (fsc_cast){.solid = {by_layers(cells->array.first, on->field[1]),
                                 by_layers(cells->array.mask, on->field[1]),
                                 {on->field[0], on->field[1], on->field[2]},
                                 values->units,
                                 scale_warp(values->scale, values->units),
-                                range,
+                                l->mode == FSC_VIEW_ISO
+                                    ? scale_range_from(values->scale, values->units, range, v->level)
+                                    : range,
                                 l->mode == FSC_VIEW_ISO ? (float)level_place : 0},
                       .style = style_of(l),
                       .has_not_finite = values->totals.not_finite > 0,

@@ -87,9 +87,10 @@ static fsc_status read_default(scanner *s)
             s->info->hint_lines[i] = s->word->use_line;
             return FSC_OK;
         }
-    return REFUSE(s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range, "
-                     "scale, relief, boundary, height, mask or tracer_step; or DEFAULT(tracers, x, y), and "
-                     "arrows likewise");
+    return REFUSE(
+        s, "write DEFAULT(key, value), with size, steps_per_frame, show, view, colormap, range, "
+           "scale, relief, level, boundary, height, mask or tracer_step; or DEFAULT(tracers, x, y), and "
+           "arrows likewise");
 }
 
 static fsc_status read_reach(scanner *s, outline *o)

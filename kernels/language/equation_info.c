@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *const equation_hint_names[HINT_COUNT] = {
-    "size",     "steps_per_frame", "show",   "view",    "colormap",    "range",  "relief",
+    "size",     "steps_per_frame", "show",   "view",    "colormap",    "range",  "relief", "level",
     "boundary", "scale",           "arrows", "tracers", "tracer_step", "height", "mask"};
 
 int equation_stored_count(const equation_info *info)

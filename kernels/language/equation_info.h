@@ -30,6 +30,7 @@ typedef enum {
     HINT_COLORMAP,
     HINT_RANGE,
     HINT_RELIEF,
+    HINT_LEVEL,
     HINT_BOUNDARY,
     HINT_SCALE,
     HINT_ARROWS,

@@ -131,6 +131,25 @@ FSC_INLINE void fsc_cast_volume(const fsc_cast *job, const fsc_line *line, fsc_s
     }
 }
 
+/* A thin sheet's peak lies between two samples. Gives sign * place there, and moves `t` to it. */
+FSC_INLINE float fsc_climb(const fsc_cast *job, const fsc_line *line, float sign, float step, float best,
+                           float *t)
+{
+    float middle = *t;
+    FSC_NO_UNROLL
+    for (int i = 0; i < 10; i++) {
+        float at[3];
+        step *= i % 2 ? -1.0F : 0.5F;
+        middle = i % 2 ? middle : *t;
+        const float tried = fsc_smaller(fsc_larger(middle + step, line->enter), line->leave);
+        fsc_point_on(job, line, tried, at);
+        const float height = sign * fsc_sample(&job->solid, at);
+        *t = height > best ? tried : *t;
+        best = fsc_larger(height, best);
+    }
+    return best;
+}
+
 FSC_INLINE void fsc_cast_projection(const fsc_cast *job, const fsc_line *line, fsc_sight *sight)
 {
     const int steps = fsc_count_steps(job, line);
@@ -145,8 +164,11 @@ FSC_INLINE void fsc_cast_projection(const fsc_cast *job, const fsc_line *line, f
         sum += fsc_finite(place) ? place : 0;
         count += (float)fsc_finite(place);
     }
-    if (count > 0)
-        fsc_see_opaque(job, sight, best_t, job->style == FSC_CAST_MEAN ? sum / count : sign * best, 1, 0);
+    if (count == 0)
+        return;
+    const float place =
+        job->style == FSC_CAST_MEAN ? sum / count : sign * fsc_climb(job, line, sign, step, best, &best_t);
+    fsc_see_opaque(job, sight, best_t, place, 1, 0);
 }
 
 /* From the array itself, since a copy's rounding would show as bands. Both sides are lit alike. */
@@ -166,9 +188,12 @@ FSC_INLINE void fsc_see_surface(const fsc_cast *job, const fsc_line *line, float
         for (int axis = 0; axis < 3; axis++)
             slope[axis] += axis == i / 2 && fsc_finite(place) ? side * place / job->cell[axis] : 0;
     }
+    const float steepest =
+        fsc_larger(fsc_larger(fabsf(slope[0]), fabsf(slope[1])), fsc_larger(fabsf(slope[2]), 2e-38F));
     FSC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         const float back = -line->way[axis] * job->cell[axis] / line->length;
+        slope[axis] /= steepest; /* or its square may be too small for a float */
         squared += slope[axis] * slope[axis];
         toward_eye += slope[axis] * back;
         toward_sun += slope[axis] * job->sun[axis];
@@ -183,15 +208,29 @@ FSC_INLINE void fsc_see_surface(const fsc_cast *job, const fsc_line *line, float
                    0.2F + 0.25F * toward_eye * unit + 0.7F * fsc_larger(toward_sun * unit, 0), 0.25F * gloss);
 }
 
+FSC_INLINE int fsc_crosses(float before, float after)
+{
+    return (before < 0 && after >= 0) || (before >= 0 && after < 0);
+}
+
 FSC_INLINE void fsc_cast_iso(const fsc_cast *job, const fsc_line *line, fsc_sight *sight)
 {
     const int steps = fsc_count_steps(job, line);
     const float step = (line->leave - line->enter) / (float)steps;
-    float before = fsc_sample_at(job, line, line->enter, 0, sight), crossing = -1;
+    float before = fsc_sample_at(job, line, line->enter, 0, sight), earlier = before, crossing = -1;
     for (int i = 1; i <= steps && crossing < 0; i++) {
         const float t = fmaf((float)i, step, line->enter), place = fsc_sample_at(job, line, t, step, sight);
-        if ((before < 0 && place >= 0) || (before >= 0 && place < 0))
+        const float gap = fabsf(before), left = fabsf(earlier), right = fabsf(place);
+        if (fsc_crosses(before, place)) {
             crossing = t - step * place / (place - before);
+        } else if (gap <= left && gap <= right && 1.7F * gap < fsc_larger(left, right)) { /* a near miss */
+            float peak_t = t - step;
+            const float peak = fsc_climb(job, line, before < 0 ? 1.0F : -1.0F, step, -gap, &peak_t);
+            const int is_late = peak_t > t - step;
+            const float from_t = t - (is_late ? step : 2 * step), from = is_late ? gap : left;
+            crossing = peak > 0 ? from_t + (peak_t - from_t) * from / (from + peak) : -1;
+        }
+        earlier = before;
         before = place;
     }
     if (crossing >= 0)

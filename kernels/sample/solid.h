@@ -4,15 +4,17 @@
 
 #include "vertex.h"
 
-#define FSC_FARTHEST_PLACE 1000.0F /* which a half-precision copy can hold */
+/* What a half-precision copy can hold. Places keep their signs in it, since those make an isosurface. */
+#define FSC_FARTHEST_PLACE 1000.0F
+#define FSC_LEAST_PLACE 6.2e-5F
 
 typedef struct {
     fsc_layout cells, mask; /* with no `layer_rows`, and their `layer_stride` filled in */
     int size[3];
     fsc_units units;
     fsc_warp warp;
-    fsc_scale range;
-    float zero; /* is taken from each place, so that a copy is most precise there */
+    fsc_scale range; /* for an isosurface it starts at the level, so that places are most precise there */
+    float zero;      /* the true place of that start */
     /* A faster copy, if there is one: a 3D texture of halves on the GPU, or dense floats on the CPU. */
     unsigned long long texture, surface;
     float *dense;
@@ -29,8 +31,9 @@ FSC_INLINE float fsc_place_of(const fsc_solid *s, float value)
     if (!fsc_finite(value))
         return fsc_float_of_bits(fsc_is_absent(value) ? FSC_ABSENT : 0x7FC00000U);
     value = s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value);
-    const float place = (0.0625F * value - s->range.offset) * s->range.scale - s->zero;
-    return fsc_smaller(fsc_larger(place, -FSC_FARTHEST_PLACE), FSC_FARTHEST_PLACE);
+    const float past = fmaf(0.0625F, value, -s->range.offset);
+    return fsc_smaller(fsc_larger(past * s->range.scale, -FSC_FARTHEST_PLACE),
+                       past < 0 ? -1e-36F : FSC_FARTHEST_PLACE);
 }
 
 FSC_INLINE int fsc_is_plain(const fsc_solid *s)
@@ -173,6 +176,11 @@ FSC_INLINE void fsc_mark_if_lone(const fsc_survey *job, fsc_mark mark)
         fsc_add_mark(job->found, clear > FSC_FAR_SPIKE ? FSC_MARK_FAR_SPIKE : FSC_MARK_SPIKE, mark);
 }
 
+FSC_INLINE float fsc_for_half(float place)
+{
+    return fabsf(place) < FSC_LEAST_PLACE && place != 0 ? copysignf(FSC_LEAST_PLACE, place) : place;
+}
+
 /* The texture's rows are padded to whole items with their last cell. */
 FSC_INLINE void fsc_keep_places(const fsc_solid *s, int x, int y, int z, const float places[FSC_SURVEYED])
 {
@@ -181,7 +189,8 @@ FSC_INLINE void fsc_keep_places(const fsc_solid *s, int x, int y, int z, const f
         asm("{ .reg .b16 a, b, c, d;"
             "cvt.rn.f16.f32 a, %4; cvt.rn.f16.f32 b, %5; cvt.rn.f16.f32 c, %6; cvt.rn.f16.f32 d, %7;"
             "sust.b.3d.v4.b16.zero [%0, {%1, %2, %3, %3}], {a, b, c, d}; }" ::"l"(s->surface),
-            "r"(2 * x), "r"(y), "r"(z), "f"(places[0]), "f"(places[1]), "f"(places[2]), "f"(places[3]));
+            "r"(2 * x), "r"(y), "r"(z), "f"(fsc_for_half(places[0])), "f"(fsc_for_half(places[1])),
+            "f"(fsc_for_half(places[2])), "f"(fsc_for_half(places[3])));
 #else
     for (int i = 0; s->dense && i < FSC_SURVEYED && x + i < s->size[0]; i++)
         s->dense[((long long)z * s->size[1] + y) * s->size[0] + x + i] = places[i];

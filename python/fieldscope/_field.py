@@ -47,8 +47,7 @@ def _starts(
         if isinstance(value, (str, os.PathLike)):
             starts.append(_library.Start(_encode(name), None, _options.path(value)))
         else:
-            has_three_axes = sum(length > 1 for length in getattr(value, "shape", ())) > 2
-            layout, owner = _arrays.describe(value, in_3d=in_3d or has_three_axes)
+            layout, owner = _arrays.describe(value, in_3d=in_3d)
             starts.append(_library.Start(_encode(name), c.pointer(layout)))
             owners.append(owner)
     return (_library.Start * len(starts))(*starts), owners
@@ -115,7 +114,7 @@ class Field:
         width, height, depth = _options.field_size(size)
         if not 0 <= operator.index(seed) < 2**32:
             raise BadArgumentError(f"seed must be from 0 to {2**32 - 1}, not {seed}", "bad-argument")
-        starts, _owners = _starts(init, in_3d=depth > 0)
+        starts, _owners = _starts(init, in_3d=depth > 0 or not width)
         if device is None and compute != "cpu":
             ordinals = (_arrays.cuda_ordinal(value) for value in (init or {}).values())
             device = next((ordinal for ordinal in ordinals if ordinal is not None), None)

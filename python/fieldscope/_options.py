@@ -15,7 +15,7 @@ from fieldscope._errors import BadArgumentError
 SERVE_LINKS = -1
 _NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark", "profile": "off"}
 _NOTHING |= {"arrow_scale": "auto", "tracer_count": "auto", "tracer_step": "auto", "level": "auto"}
-_NOTHING |= {"opacity": "1", "clip": "0:1,0:1,0:1", "cuts": "0.5,0.5,0.5"}
+_NOTHING |= {"opacity": "1", "clip": "0:1,0:1,0:1", "cuts": "0.5,0.5,0.5", "box": "auto"}
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
@@ -112,7 +112,7 @@ def spelt(name: str, value: Any) -> bytes:
     elif name in ("extent", "clip"):
         ends = [repr(float(number)) for number in np.ravel(value)]
         text = ",".join(":".join(ends[first : first + 2]) for first in range(0, len(ends), 2))
-    elif name in ("camera", "relief", "cuts", "level", "opacity"):
+    elif name in ("camera", "relief", "cuts", "box", "level", "opacity"):
         text = ",".join(repr(float(number)) for number in np.ravel(value))
     else:
         text = str(value)

@@ -32,7 +32,17 @@ _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
 _SETTINGS = {"title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme"}
-_SETTINGS |= {"profile", "arrow_scale", "tracer_count", "tracer_step", "level", "opacity", "clip", "cuts"}
+_SETTINGS |= {
+    "profile",
+    "arrow_scale",
+    "tracer_count",
+    "tracer_step",
+    "level",
+    "opacity",
+    "clip",
+    "cuts",
+    "box",
+}
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
 
@@ -87,7 +97,7 @@ class View:
     longest arrow. tracer_step is the cells that a flow of 1 carries its tracer_count tracers in one show.
     With a view of volume, iso or slices, an array (D, H, W) is 3D and not a batch, and the extent may have z0 and
     z1 too. level is the isosurface's value; opacity is the volume's; clip is (x0, x1, y0, y1, z0, z1) and cuts
-    is (x, y, z), as shares of each side.
+    is (x, y, z), as shares of each side; box is the sides' proportions.
     record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.
@@ -128,6 +138,7 @@ class View:
         opacity: float | None = None,
         clip: str | Sequence[float] | None = None,
         cuts: str | Sequence[float] | None = None,
+        box: str | Sequence[float] | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
@@ -190,6 +201,7 @@ class View:
             "opacity": opacity,
             "clip": clip,
             "cuts": cuts,
+            "box": box,
             "view": None if view is _UNCHOSEN else view,
             "range": range if isinstance(range, str) else None,
         }
@@ -326,9 +338,9 @@ class View:
 
     def set(self, **settings: object) -> None:
         """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label,
-        theme, profile, arrow_scale, tracer_count, tracer_step, level, opacity, clip and cuts, from the next
-        show on. None frees a range, a scale or a level, and takes the extent, label, profile or clip away.
-        They are set in order, so those before one that is refused stand."""
+        theme, profile, arrow_scale, tracer_count, tracer_step, level, opacity, clip, cuts and box, from the
+        next show on. None frees a range, a scale or a level, and takes the extent, label, profile or clip
+        away. They are set in order, so those before one that is refused stand."""
         for name, value in settings.items():
             key = name.replace("_", "-").encode()
             self._check(self._library.fsc_view_set(self._handle, key, _options.spelt(name, value)))

@@ -180,7 +180,7 @@ FSC_API bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_
 
 /* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
  * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile,
- * arrow-scale, tracer-count, tracer-step, level, opacity, clip and cuts:
+ * arrow-scale, tracer-count, tracer-step, level, opacity, clip, cuts and box:
  *
  *     fsc_view_set(view, "scale", "log");
  *     fsc_view_set(view, "range", "p1:p99");
