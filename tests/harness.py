@@ -40,6 +40,7 @@ WILD_WRITE_PATHS = [
 ENGINES = ["cpu", GPU]
 PATHS = ["cpu", "double", "double-staged", GPU, pytest.param("gpu-staged", marks=pytest.mark.gpu)]
 FIELDS = ["ripple", "heat", "wave", "gray-scott", "cavity", "cylinder", "cahn-hilliard", "acoustic"]
+ALL_FIELDS = [*FIELDS, "heat-3d", "gray-scott-3d", "taylor-green"]
 CUDA_FAULTS = ["divergent-barrier", "illegal-address", "bad-launch", "kernel-timeout", "unordered-stream"]
 FAULTS = """register-every-frame buffer-overrun draw-while-mapped context-destroyed-first double-release
     wrong-thread stale-state divergent-barrier illegal-address bad-launch kernel-timeout double-map

@@ -1,4 +1,4 @@
-"""Steps a field file on each engine. "warps" runs the GPU's kernels on the CPU, a lane at a time, through the double."""
+"""Steps a field file on each engine. "warps" runs the GPU's kernels on the CPU, a lane at a time."""
 
 import subprocess
 from pathlib import Path

@@ -20,8 +20,8 @@ SHAPES = [
 SMALL = [(1, 1, 1), (2, 3, 2), (9, 1, 5)]
 SIZES = {
     "cpu": [*SMALL, (1, 7, 1), (67, 45, 50)],
-    "warps": [*SMALL, (59, 3, 4), (4, 75, 3)],
-    "gpu": [*SMALL, (1, 1, 300), (67, 45, 33), (200, 160, 40), (131, 150, 90)],
+    "warps": [*SMALL, (59, 3, 4), (64, 72, 1), (67, 75, 3)],
+    "gpu": [*SMALL, (1, 1, 300), (67, 45, 33), (64, 72, 2), (200, 160, 40), (131, 150, 90)],
 }
 BOUNDARIES = ["periodic", "clamp"]
 
@@ -57,7 +57,8 @@ def test_the_built_in_fields_fuse_and_keep_their_bits(path, name, depth):
     ]
     results = run_cases("copy.field" if path == "warps" else name, path, cases)
     for (_, _, plain), (fused_depth, _, fused) in zip(results[::2], results[1::2]):
-        assert fused.tobytes() == plain.tobytes() and fused[0].std() > 0
+        assert fused.tobytes() == plain.tobytes()
+        assert fused[0].std() > 0
         assert fused_depth == depth
 
 
@@ -83,7 +84,8 @@ def test_random_numbers_differ_in_each_layer_and_are_the_same_on_every_engine(pa
     (_, _, expected), (depth, _, values) = (
         run_cases(written(NOISY), each, cases)[0] for each in ("cpu", path)
     )
-    assert depth > 1 and np.array_equal(values, expected)
+    assert depth > 1
+    assert np.array_equal(values, expected)
     assert np.abs(np.corrcoef(values.reshape(6, -1)) - np.eye(6)).max() < 0.15
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from desktop import wait_for
 from harness import (
-    FIELDS,
+    ALL_FIELDS,
     GPU,
     assert_one_message,
     assert_ordered_teardown,
@@ -108,7 +108,7 @@ def test_direct3d_is_refused_on_linux():
 
 
 def test_lists_and_help():
-    assert [field["name"] for field in json.loads(call("list", "fields", "--json").out)] == FIELDS
+    assert [field["name"] for field in json.loads(call("list", "fields", "--json").out)] == ALL_FIELDS
     assert "feed=0.035" in call("list", "fields").out
     assert {"viridis", "magma", "grey"} < {
         each["name"] for each in json.loads(call("list", "colormaps", "--json").out)

@@ -49,14 +49,16 @@ def test_in_a_large_picture_a_nan_beside_land_and_a_thin_wall_both_show(path):
     np.savez("sea.npz", values=values, land=land)
     pixels = frame("sea.npz:values", "--mask", "sea.npz:land", *BARE, resolution="60x40", path=path)
     assert np.argwhere((pixels == NOT_FINITE).all(axis=-1)).tolist() == [[20, 30]]
-    assert blank(pixels[:, :30]).all() and np.abs(pixels[:, 50] - pixels[:, 49]).max(axis=-1).min() > 30
+    assert blank(pixels[:, :30]).all()
+    assert np.abs(pixels[:, 50] - pixels[:, 49]).max(axis=-1).min() > 30
 
 
 @pytest.mark.parametrize("path", PATHS)
 def test_the_cylinder_is_solid_in_the_picture_and_not_in_its_dumps(path):
     options = ["cylinder", "--size", "96x64", "--show"]
     solid = shown(*options, "solid") == 1
-    assert 50 < solid.sum() < 90 and not shown(*options, "speed", path=path)[solid].any()
+    assert 50 < solid.sum() < 90
+    assert not shown(*options, "speed", path=path)[solid].any()
     assert np.array_equal(blank(frame(*options, "speed", "--no-hud", resolution="96x64", path=path)), solid)
     assert run(*options, "speed", "--mask", "none", path=path).report["picture"]["blank"] == 0
 
@@ -97,7 +99,8 @@ def test_height_and_colour_are_each_their_own(path, view):
     assert (np.abs(same - plain).max(axis=-1) > 6)[drawn].mean() < 0.01
     assert ((ramp != BACKGROUND).any(axis=-1) != drawn).sum() < 0.01 * drawn.sum()
     redness = np.where(drawn, ramp[..., 0] - ramp[..., 2], 0)
-    assert redness[:, :85].min() < -50 < redness[:, 155:].min() and redness[:, :85].max() < 50 < redness.max()
+    assert redness[:, :85].min() < -50 < redness[:, 155:].min()
+    assert redness[:, :85].max() < 50 < redness.max()
 
 
 def streaks(u, v, *more, frames=1, side=240, **keywords):
@@ -130,7 +133,8 @@ def test_tracers_follow_a_turning_flow(path):
     frames = streaks(y, x, "--tracer-step", np.pi / 8, frames=5, path=path)
     inner = np.kron(np.hypot(x, y) < 55, np.ones((2, 2))) > 0
     alike = [np.corrcoef(np.rot90(frames[0], turns)[inner], frames[4][inner])[0, 1] for turns in (1, -1)]
-    assert alike[0] > 0.8 and abs(alike[1]) < 0.2
+    assert alike[0] > 0.8
+    assert abs(alike[1]) < 0.2
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -138,7 +142,8 @@ def test_an_inlet_does_not_run_bare_and_many_tracers_keep_the_colour(path):
     even = np.ones((120, 120), "f4")
     last = streaks(even, 0 * even, "--tracer-step", 4, "--tracer-count", 50_000, frames=40, path=path)[-1]
     quarters = [part.std() for part in np.hsplit(last, 4)]
-    assert min(quarters) > 0.85 * max(quarters) > 10 and abs(last.mean()) < 5
+    assert min(quarters) > 0.85 * max(quarters) > 10
+    assert abs(last.mean()) < 5
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -147,7 +152,8 @@ def test_tracers_stand_any_flow(path, value):
     u = RANDOM.normal(size=(3, 120)).astype("f4")
     u[:, 60:] = value
     frames = streaks(u, u[::-1], "--tracer-step", 1e-3, "--tracer-count", 999, frames=3, path=path)
-    assert len(frames) == 3 and np.ptp(frames[-1][120]) > 0
+    assert len(frames) == 3
+    assert np.ptp(frames[-1][120]) > 0
 
 
 def test_a_flows_own_tracers_show_only_where_they_are_wanted():

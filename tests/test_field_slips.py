@@ -211,7 +211,8 @@ def test_our_own_files_stay_quiet(folder):
     files = list((ROOT / folder).rglob("*.field"))
     assert files
     for file in files:
-        assert not run(file, "--size", "16x16", "--steps-per-frame", 0).err
+        size = "16x16x16" if b"DIMENSIONS(3)" in file.read_bytes() else "16x16"
+        assert not run(file, "--size", size, "--steps-per-frame", 0).err
 
 
 @pytest.mark.parametrize("path", ["cpu", GPU])

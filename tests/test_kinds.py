@@ -86,7 +86,8 @@ def test_phases_either_side_of_the_cut_do_not_cancel(path):
     assert np.abs(pixels - back)[:, 30:].max() <= 3
     short_of_it = saved(nearly_back * np.exp(-0.01j))
     curve = frame(short_of_it, "--view", "line", "--no-hud", resolution="240x100", path=path)[:, 120:]
-    assert (curve[:12] != BACKGROUND).any() and (curve[12:] == BACKGROUND).all()
+    assert (curve[:12] != BACKGROUND).any()
+    assert (curve[12:] == BACKGROUND).all()
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -140,7 +141,8 @@ def test_the_nearer_point_hides_the_other(path):
     low, high = [0, 0, 0.499, 0], [0, 0, 0.501, 1]
     for points in ([low, high], [high, low]):
         pixels = dots(np.array(corners + points), "--camera", "0,89,1", path=path)
-        assert count_colour(pixels, (255, 255, 255)) > 20 and count_colour(pixels, (0, 0, 0)) < 10
+        assert count_colour(pixels, (255, 255, 255)) > 20
+        assert count_colour(pixels, (0, 0, 0)) < 10
 
 
 def test_the_pointer_gives_a_points_exact_value():

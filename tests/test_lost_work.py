@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import wait_for
-from harness import ENGINES, FIELDS, PATH_OPTIONS, command, drive, run, saved, state
+from harness import ENGINES, ALL_FIELDS, PATH_OPTIONS, command, drive, run, saved, state
 
 START = np.random.default_rng(0).random((1, 12, 16)).astype(np.float32)
 PAIR = np.concatenate([START, START + 1])
 UP, DOWN, LEFT, RIGHT, ENTER, TAB, ESCAPE = (f"key {256 + place}" for place in range(7))
 
 
-@pytest.mark.parametrize("presses", [1, 3, len(FIELDS)])
+@pytest.mark.parametrize("presses", [1, 3, len(ALL_FIELDS)])
 def test_outputs_belong_to_the_source_that_was_asked_for(presses):
-    expected = state("heat", "--init", saved(START, "s.npy"), steps=5 if presses < len(FIELDS) else 10)
+    expected = state("heat", "--init", saved(START, "s.npy"), steps=5 if presses < len(ALL_FIELDS) else 10)
     options = ["--dump-field", "s.npy", "--dump-shown", "shown.npy", "--checkpoint", "c.npz"]
     drive("n" * presses + "q", "heat", "--init", "s.npy", "--steps-per-frame", 5, *options)
     for written in (np.load("s.npy"), np.load("shown.npy")[None], np.load("c.npz")["state"]):
@@ -25,7 +25,7 @@ def test_outputs_belong_to_the_source_that_was_asked_for(presses):
 
 def test_each_field_is_as_it_was_left():
     once = drive("n", saved(START), "--dump-field", "d.npy").report
-    again = drive("n" * (len(FIELDS) + 2), "input.npy").report
+    again = drive("n" * (len(ALL_FIELDS) + 2), "input.npy").report
     assert (again["source"], again["steps"]) == (once["source"], 2 * once["steps"])
     assert np.array_equal(np.load("d.npy"), START)
 

@@ -90,7 +90,8 @@ def test_a_field_steps_lends_saves_and_resumes(compute):
     with Field(resume="half.npz", compute=compute) as field:
         field.step(6)
         lent = (np if compute == "cpu" else pytest.importorskip("cupy")).from_dlpack(field["u"])
-        assert np.array_equal(field["u"], expected) and lent.tolist() == expected.tolist()
+        assert np.array_equal(field["u"], expected)
+        assert lent.tolist() == expected.tolist()
         assert np.abs(picture(field) - picture(expected, view="volume")).max() <= 2
         field["u"] = 3
         assert (np.asarray(field["u"]) == 3).all()

@@ -257,7 +257,8 @@ def test_every_kind_is_the_same_from_the_gpu(mode):
         ) as view:
             pictures.append(picture(view, everything(convert)).astype(int))
     for on_cpu, on_gpu in zip(*(np.hsplit(pixels, 9) for pixels in pictures)):
-        assert on_cpu.std() > 5 and (np.abs(on_cpu - on_gpu).max(axis=-1) > 6).mean() < 0.01
+        assert on_cpu.std() > 5
+        assert (np.abs(on_cpu - on_gpu).max(axis=-1) > 6).mean() < 0.01
 
 
 @pytest.mark.parametrize("mode", ["flat", "surface"])

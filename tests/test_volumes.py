@@ -74,7 +74,8 @@ def test_a_volume_glows_and_absorbs(path, copy, through_blob):
     expected = 255 * glow[..., None] + clear[-1][..., None] * BACKGROUND
     options = ["--range", "0:1", "--opacity", 0.5]
     pixels = picture(BLOB, "volume", *options, path=path, env={"FIELDSCOPE_VOLUME_COPY": copy})
-    assert np.abs(pixels - expected).max() < 3 and pixels.max() > 150
+    assert np.abs(pixels - expected).max() < 3
+    assert pixels.max() > 150
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -130,7 +131,8 @@ def test_slices_are_cells_in_their_own_colours(path):
     pixels = picture(noise, "slices", "--cuts", "0.2,0.7,0.2", "--range", "0:1", path=path)
     expected = 255 * noise[tuple(seen.T[::-1])]
     off = np.minimum(np.abs(pixels[met][:, 0] - expected), np.abs(pixels[met][:, 0] - 0.45 * expected))
-    assert (off > 1.5).sum() <= 3 and (np.abs(pixels[met][:, 0] - expected) < 1.5).mean() > 0.85
+    assert (off > 1.5).sum() <= 3
+    assert (np.abs(pixels[met][:, 0] - expected) < 1.5).mean() > 0.85
 
 
 @pytest.mark.parametrize("path", ["cpu", "double"])
@@ -158,7 +160,8 @@ def test_one_nan_and_one_spike_show_through_anything_and_can_be_pointed_at(path,
     def pixel_of(*cell):
         return np.unravel_index((ways @ (np.add(cell, 0.5) - eye)).argmax(), (SIDE, SIDE))
 
-    assert tuple(pixels[pixel_of(31, 70, 20)]) == NOT_FINITE and count_colour(pixels, NOT_FINITE) < 60
+    assert tuple(pixels[pixel_of(31, 70, 20)]) == NOT_FINITE
+    assert count_colour(pixels, NOT_FINITE) < 60
     row, column = pixel_of(80, 33, 61)
     assert tuple(pixels[row, column]) == (255, 255, 255)
     report = drive([f"move {column} {row}"], *options, path=path, resolution=RESOLUTION).report["picture"]
@@ -171,7 +174,8 @@ def test_many_nans_are_a_haze_and_masked_cells_are_nothing(path):
     array[:6, 20:, :8] = np.nan
     clean, hazy = (picture(each, "volume", path=path) for each in (BLOB, array))
     changed = hazy[np.abs(hazy - clean).max(axis=-1) > 2]
-    assert len(changed) > 100 and (changed[:, 0] > changed[:, 1] + 40).all()
+    assert len(changed) > 100
+    assert (changed[:, 0] > changed[:, 1] + 40).all()
     array[:6, 20:, :8] = 1e6
     masked = picture(array, "volume", "--mask", saved(array > 2, "mask.npy"), path=path)
     assert np.abs(masked - clean).max() <= 2
@@ -237,7 +241,8 @@ def test_a_huge_cell_leaves_the_lighting_alone():
     spoilt[0, 0, 0] = 1e30
     options = ["--level", 0.3, "--colormap", "gray_r"]
     clean, lit = picture(BLOB, "iso", *options, "--range", "0.3:1"), picture(spoilt, "iso", *options)
-    assert np.abs(clean - lit)[:, 50:].max() <= 2 and lit[:, 50:].max() > 200
+    assert np.abs(clean - lit)[:, 50:].max() <= 2
+    assert lit[:, 50:].max() > 200
 
 
 def test_negative_values_and_thin_boxes_show_as_others_do():

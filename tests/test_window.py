@@ -14,7 +14,7 @@ from harness import (
     CUDA_FAULTS,
     ENGINES,
     FAULTS,
-    FIELDS,
+    ALL_FIELDS,
     GPU,
     WILD_WRITE_PATHS,
     WINE,
@@ -89,7 +89,7 @@ def test_stepping_parameters_speed_and_fields(display, path):
         assert np.load("c.npz")["parameters"].tolist() == pytest.approx([0.27, 0.99])
         window.keys("n")
         wait_for(lambda: "gray-scott" in window.xdotool("getwindowname", window.id), "the next field")
-        window.keys(*"n" * (len(FIELDS) - 1))
+        window.keys(*"n" * (len(ALL_FIELDS) - 1))
         wait_for(lambda: "wave" in window.xdotool("getwindowname", window.id), "the first field")
         assert window.quit()["calls"]["register"] == 1
     expected = state(

@@ -173,12 +173,12 @@ static fsc_status load(const char *spec, const raw_layout *raw, data *out, failu
 fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
                      failure *why)
 {
-    *out = (data){.precision = precision};
-    return load(spec, raw, out, why);
+    return data_load_as(spec, raw, precision, DATA_REALS, out, why);
 }
 
-fsc_status data_load_as(const char *spec, const raw_layout *raw, data_kind kind, data *out, failure *why)
+fsc_status data_load_as(const char *spec, const raw_layout *raw, data_precision precision, data_kind kind,
+                        data *out, failure *why)
 {
-    *out = (data){.precision = kind >= DATA_NUMBERS ? AS_EXACT : AS_FLOAT32, .kind = kind};
+    *out = (data){.precision = precision, .kind = kind};
     return load(spec, raw, out, why);
 }

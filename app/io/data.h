@@ -18,8 +18,9 @@ const char *raw_read_layout(reading *r, raw_layout *out); /* what it expects, or
  * bad file is FSC_ERROR_ARGUMENT, and a missing library FSC_ERROR_UNAVAILABLE. */
 fsc_status data_load(const char *spec, const raw_layout *raw, data_precision precision, data *out,
                      failure *why);
-/* The same as any kind. Those that are looked at are exact, and those that a field starts from float32. */
-fsc_status data_load_as(const char *spec, const raw_layout *raw, data_kind kind, data *out, failure *why);
+/* The same, as something other than real numbers. */
+fsc_status data_load_as(const char *spec, const raw_layout *raw, data_precision precision, data_kind kind,
+                        data *out, failure *why);
 void data_spec_path(const char *spec, char *path); /* the file alone; `path` holds OS_PATH_MAX */
 bool data_has_known_extension(const char *spec);
 const char *

@@ -70,7 +70,7 @@ static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
 {
     const char *spec = d->files->specs[file];
     data next;
-    TRY(data_load_as(spec, &d->raw, d->kind, &next, why));
+    TRY(data_load_as(spec, &d->raw, AS_EXACT, d->kind, &next, why));
     fsc_status status = check_slice(&next, slice, spec, why);
     if (status == FSC_OK)
         status = check_alike(d, &next, spec, why);

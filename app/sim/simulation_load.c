@@ -97,7 +97,7 @@ fsc_status simulation_load_init(simulation *s, failure *why)
 {
     const char *init = s->settings.init;
     const int channels = s->equation->info.channel_count;
-    TRY(data_load_as(init, &s->settings.raw, starts_kind(s), &s->start, why));
+    TRY(data_load_as(init, &s->settings.raw, AS_FLOAT32, starts_kind(s), &s->start, why));
     TRY(check_slice(&s->start, starts_slice(s), init, why));
     if (starts_slice(s) == UNSET && !start_has_channels(s, s->init_channel_count) && s->start.slices != 1) {
         if (!start_has_channels(s, channels))

@@ -101,7 +101,7 @@ static fsc_status load_file(simulation *s, const equation *e, int i, int plane, 
 {
     const char *spec = s->settings.starts.items[i].file;
     data *file = &s->files[i];
-    TRY(data_load_as(spec, &s->settings.raw, starts_kind(s), file, why));
+    TRY(data_load_as(spec, &s->settings.raw, AS_FLOAT32, starts_kind(s), file, why));
     if (file->slices > 1 && starts_slice(s) == UNSET)
         return FAIL(why, FSC_ERROR_ARGUMENT, "%s:%d: error: '%s' needs a %dD array, and %s has shape %s%s",
                     e->path, equation_plane_line(&e->info, plane), equation_plane_name(&e->info, plane),

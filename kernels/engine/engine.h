@@ -45,6 +45,7 @@ struct field {
     const equation *equation;
     fsc_pass pass; /* the state is pass.in */
     int depth;
+    int tile[2]; /* the columns and rows of a fused 3D tile, or 0 */
     bool plain_only;
     fsc_allocation state, other, inputs;            /* the first two take turns as pass.in and pass.out */
     fsc_allocation stages, partials, host_partials; /* made when they are first needed */

@@ -93,6 +93,8 @@ static fsc_status cuda_use(field *f, const equation *e)
     TRY(status);
     f->code = code;
     f->depth = depth;
+    f->tile[0] = e->info.is_3d ? FSC_LANES * e->info.plan.columns : 0;
+    f->tile[1] = e->info.is_3d ? e->info.plan.threads / FSC_LANES * e->info.plan.rows : 0;
     return FSC_OK;
 }
 
@@ -124,8 +126,7 @@ static void plan_tiles(const field *f, int depth, fused_pass *fused)
     fused->clamp = f->pass.clamp;
     fused->tiles = 0;
     if (f->pass.depth) {
-        fused->tiles =
-            tiling_plan_3d(&f->pass, needs, plan->threads / FSC_LANES * plan->rows, &fused->pillars);
+        fused->tiles = tiling_plan_3d(&f->pass, needs, f->tile[1], &fused->pillars);
         return;
     }
     fused->tiling = tiling_plan(&f->pass, needs);

@@ -68,10 +68,16 @@ void field_close(field *f)
     free(f);
 }
 
+/* A fused 3D tile must fit between clamped edges. */
+static int usable_depth(const field *f)
+{
+    return f->pass.clamp && (f->pass.width < f->tile[0] || f->pass.layer_height < f->tile[1]) ? 0 : f->depth;
+}
+
 field_info field_describe(const field *f)
 {
-    return (field_info){f->pass.width, f->pass.height, f->equation->info.channel_count,
-                        f->pass.step,  f->depth,       f->equation->info.input_count,
+    return (field_info){f->pass.width, f->pass.height,  f->equation->info.channel_count,
+                        f->pass.step,  usable_depth(f), f->equation->info.input_count,
                         f->pass.depth};
 }
 
@@ -161,7 +167,7 @@ fsc_status field_advance(field *f, long long steps)
 {
     while (steps > 0) {
         int done = 1;
-        TRY(f->plain_only || f->depth == 0 ? step_plainly(f) : f->engine->pass(f, steps, &done));
+        TRY(f->plain_only || usable_depth(f) == 0 ? step_plainly(f) : f->engine->pass(f, steps, &done));
         swap(f);
         f->pass.step += done;
         steps -= done;

@@ -59,13 +59,18 @@ fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
     return lay_out(pass, needs, MAX(low, needs.reach / 2));
 }
 
+static int count_tiles(int size, int span, int halo, bool clamp)
+{
+    return (int)divide_up(clamp ? size - 2 * halo : size, span - 2 * halo);
+}
+
 /* Cuts z so that the last wave of blocks ends soonest. Each block spends twice the reach in filling its
  * pipeline. */
 unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out)
 {
-    const int useful_columns = FSC_LANES * needs.columns - 2 * FSC_HALO(needs.reach, needs.columns);
-    *out = (fsc_pillars){(int)divide_up(pass->width, useful_columns),
-                         (int)divide_up(pass->layer_height, tile_rows - 2 * needs.reach)};
+    *out = (fsc_pillars){count_tiles(pass->width, FSC_LANES * needs.columns,
+                                     FSC_HALO(needs.reach, needs.columns), pass->clamp),
+                         count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp)};
     const long long tiles = (long long)out->strips * out->bands;
     long long soonest = INT64_MAX;
     for (int cuts = 1; cuts <= MIN(pass->depth, 4 * needs.resident); cuts++) {

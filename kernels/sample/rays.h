@@ -213,17 +213,51 @@ FSC_INLINE int fsc_crosses(float before, float after)
     return (before < 0 && after >= 0) || (before >= 0 && after < 0);
 }
 
+#define FSC_NEAR_MISS 1.7F /* a sample is so many times nearer to the level than the one beside it */
+#define FSC_STRIDES 6
+
+/* Passes over the samples from the i-th, if all keep well clear of the level. They are fetched together,
+ * which hides the wait for each. */
+FSC_INLINE int fsc_strides_on(const fsc_cast *job, const fsc_line *line, int i, float step, float *earlier,
+                              float *before)
+{
+    float low = fsc_smaller(*earlier, *before), high = fsc_larger(*earlier, *before), sum = 0,
+          places[FSC_STRIDES];
+    FSC_UNROLL
+    for (int k = 0; k < FSC_STRIDES; k++) {
+        float at[3];
+        fsc_point_on(job, line, fmaf((float)(i + k), step, line->enter), at);
+        places[k] = fsc_sample(&job->solid, at);
+    }
+    FSC_UNROLL
+    for (int k = 0; k < FSC_STRIDES; k++) {
+        low = fsc_smaller(places[k], low);
+        high = fsc_larger(places[k], high);
+        sum += places[k];
+    }
+    if (!fsc_finite(sum) || !(FSC_NEAR_MISS * low > high || FSC_NEAR_MISS * high < low))
+        return 0;
+    *earlier = places[FSC_STRIDES - 2];
+    *before = places[FSC_STRIDES - 1];
+    return 1;
+}
+
 FSC_INLINE void fsc_cast_iso(const fsc_cast *job, const fsc_line *line, fsc_sight *sight)
 {
     const int steps = fsc_count_steps(job, line);
     const float step = (line->leave - line->enter) / (float)steps;
     float before = fsc_sample_at(job, line, line->enter, 0, sight), earlier = before, crossing = -1;
     for (int i = 1; i <= steps && crossing < 0; i++) {
+        if (job->solid.texture && i % FSC_STRIDES == 1 &&
+            fsc_strides_on(job, line, i, step, &earlier, &before)) {
+            i += FSC_STRIDES - 1;
+            continue;
+        }
         const float t = fmaf((float)i, step, line->enter), place = fsc_sample_at(job, line, t, step, sight);
         const float gap = fabsf(before), left = fabsf(earlier), right = fabsf(place);
         if (fsc_crosses(before, place)) {
             crossing = t - step * place / (place - before);
-        } else if (gap <= left && gap <= right && 1.7F * gap < fsc_larger(left, right)) { /* a near miss */
+        } else if (gap <= left && gap <= right && FSC_NEAR_MISS * gap < fsc_larger(left, right)) {
             float peak_t = t - step;
             const float peak = fsc_climb(job, line, before < 0 ? 1.0F : -1.0F, step, -gap, &peak_t);
             const int is_late = peak_t > t - step;

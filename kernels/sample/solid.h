@@ -26,14 +26,18 @@ FSC_INLINE const void *fsc_voxel(const fsc_layout *array, int x, int y, int z)
            x * array->column_stride;
 }
 
+FSC_INLINE float fsc_linear_place(const fsc_solid *s, float value)
+{
+    const float past = fmaf(0.0625F, value, -s->range.offset);
+    return fsc_smaller(fsc_larger(past * s->range.scale, -FSC_FARTHEST_PLACE),
+                       past < 0 ? -1e-36F : FSC_FARTHEST_PLACE);
+}
+
 FSC_INLINE float fsc_place_of(const fsc_solid *s, float value)
 {
     if (!fsc_finite(value))
         return fsc_float_of_bits(fsc_is_absent(value) ? FSC_ABSENT : 0x7FC00000U);
-    value = s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value);
-    const float past = fmaf(0.0625F, value, -s->range.offset);
-    return fsc_smaller(fsc_larger(past * s->range.scale, -FSC_FARTHEST_PLACE),
-                       past < 0 ? -1e-36F : FSC_FARTHEST_PLACE);
+    return fsc_linear_place(s, s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value));
 }
 
 FSC_INLINE int fsc_is_plain(const fsc_solid *s)
@@ -124,12 +128,17 @@ typedef struct {
     fsc_mark marks[FSC_MARK_KINDS][FSC_MOST_MARKS];
 } fsc_marks;
 
-#define FSC_SURVEYED 4 /* cells along x, by each item */
+#define FSC_SURVEYED 4 /* cells along x, and rows, by each item */
 typedef struct {
     fsc_solid solid;
     fsc_marks *found;
-    int first_row;
+    int first_band; /* of rows, counted on through the layers */
+    int is_dense;   /* its cells are plain, on a linear scale, and can be loaded as runs */
 } fsc_survey;
+
+typedef struct FSC_ONE_LOAD {
+    float cell[FSC_SURVEYED];
+} fsc_run;
 
 FSC_INLINE int fsc_is_common(const fsc_marks *found, int kind)
 {
@@ -197,37 +206,71 @@ FSC_INLINE void fsc_keep_places(const fsc_solid *s, int x, int y, int z, const f
 #endif
 }
 
-/* One pass makes the copy, and finds the marks. */
-FSC_INLINE void fsc_survey_cells(const fsc_survey *job, int index)
+/* Keeps a run of places. True if one of them may be lone. */
+FSC_INLINE int fsc_take_run(const fsc_survey *job, int x, int y, int z, const float places[FSC_SURVEYED])
+{
+    float steepest = 0, sum = places[0];
+    fsc_keep_places(&job->solid, x, y, z, places);
+    FSC_UNROLL
+    for (int i = 1; i < FSC_SURVEYED; i++) {
+        steepest = fsc_larger(fabsf(places[i] - places[i - 1]), steepest);
+        sum += places[i];
+    }
+    return !fsc_finite(sum) || steepest > FSC_FAR_SPIKE ||
+           (steepest > FSC_SPIKE && !fsc_is_common(job->found, FSC_MARK_SPIKE));
+}
+
+FSC_INLINE void fsc_survey_row(const fsc_survey *job, int x, int y, int z)
 {
     const fsc_solid *s = &job->solid;
-    const unsigned across = ((unsigned)s->size[0] + FSC_SURVEYED - 1) / FSC_SURVEYED;
-    const unsigned row = (unsigned)job->first_row + (unsigned)index / across;
-    const int x = (int)((unsigned)index % across) * FSC_SURVEYED, last = s->size[0] - 1 - x;
-    const int y = (int)(row % (unsigned)s->size[1]), z = (int)(row / (unsigned)s->size[1]);
-    float places[FSC_SURVEYED] = {0}, steepest = 0;
-    if (fsc_is_plain(s)) { /* so that all the loads are under way together */
-        FSC_UNROLL
-        for (int i = 0; i < FSC_SURVEYED; i++)
-            places[i] = *(const float *)fsc_voxel(&s->cells, x + (i < last ? i : last), y, z);
-    }
+    const int last = s->size[0] - 1 - x;
+    float places[FSC_SURVEYED];
     FSC_UNROLL
     for (int i = 0; i < FSC_SURVEYED; i++)
-        places[i] =
-            fsc_is_plain(s) ? fsc_place_of(s, places[i]) : fsc_place_at(s, x + (i < last ? i : last), y, z);
-    fsc_keep_places(s, x, y, z, places);
-    FSC_UNROLL
-    for (int i = 1; i < FSC_SURVEYED; i++)
-        steepest = fsc_larger(
-            fsc_finite(places[i] + places[i - 1]) ? fabsf(places[i] - places[i - 1]) : INFINITY, steepest);
-    if (last > 0 &&
-        (steepest <= FSC_SPIKE || (steepest <= FSC_FAR_SPIKE && fsc_is_common(job->found, FSC_MARK_SPIKE))))
+        places[i] = fsc_place_at(s, x + (i < last ? i : last), y, z);
+    if (!fsc_take_run(job, x, y, z, places) && last > 0)
         return;
     FSC_NO_UNROLL
     for (int i = 0; i < FSC_SURVEYED && i <= last; i++) {
         const fsc_mark mark = {{x + i, y, z}, fsc_place_at(s, x + i, y, z)};
         fsc_mark_if_lone(job, mark);
     }
+}
+
+/* With all its loads under way together. Gives a bit for each row that needs a closer look. */
+FSC_INLINE int fsc_survey_dense_rows(const fsc_survey *job, int x, int y, int z)
+{
+    fsc_run runs[FSC_SURVEYED];
+    int unsure = 0;
+    FSC_UNROLL
+    for (int row = 0; row < FSC_SURVEYED; row++)
+        runs[row] = *(const fsc_run *)fsc_voxel(&job->solid.cells, x, y + row, z);
+    FSC_UNROLL
+    for (int row = 0; row < FSC_SURVEYED; row++) {
+        float places[FSC_SURVEYED];
+        FSC_UNROLL
+        for (int i = 0; i < FSC_SURVEYED; i++) /* NaN unless it is finite */
+            places[i] = fmaf(0, runs[row].cell[i], fsc_linear_place(&job->solid, runs[row].cell[i]));
+        unsure |= fsc_take_run(job, x, y + row, z, places) << row;
+    }
+    return unsure;
+}
+
+/* One pass makes the copy, and finds the marks. */
+FSC_INLINE void fsc_survey_cells(const fsc_survey *job, int index)
+{
+    const int *size = job->solid.size;
+    const unsigned across = ((unsigned)size[0] + FSC_SURVEYED - 1) / FSC_SURVEYED;
+    const unsigned down = ((unsigned)size[1] + FSC_SURVEYED - 1) / FSC_SURVEYED;
+    const unsigned band = (unsigned)job->first_band + (unsigned)index / across;
+    const int x = (int)((unsigned)index % across) * FSC_SURVEYED, y = (int)(band % down) * FSC_SURVEYED,
+              z = (int)(band / down);
+    const int is_whole = job->is_dense && x + FSC_SURVEYED <= size[0] && y + FSC_SURVEYED <= size[1];
+    const int unsure = is_whole ? fsc_survey_dense_rows(job, x, y, z) : (1 << FSC_SURVEYED) - 1;
+    FSC_NO_UNROLL
+    for (int row = 0; unsure >> row && y + row < size[1]; row++)
+        if (unsure >> row & 1)
+            fsc_survey_row(job, x, y + row, z);
 }
 
 #endif

@@ -73,14 +73,18 @@ fsc_status solid_survey(painter_set *painters, const fsc_solid *solid, scratch *
 {
     const device *d = painters->device;
     const int across = (int)(((long long)solid->size[0] + FSC_SURVEYED - 1) / FSC_SURVEYED);
-    const int rows = solid->size[1] * solid->size[2], most_rows = MOST_ITEMS / across;
+    const int bands = (solid->size[1] + FSC_SURVEYED - 1) / FSC_SURVEYED * solid->size[2];
+    const fsc_layout *l = &solid->cells;
+    const uintptr_t steps = (uintptr_t)l->data | (uintptr_t)l->row_stride | (uintptr_t)l->layer_stride;
     TRY(scratch_fit(room, d, "marks", sizeof *out));
-    fsc_survey job = {*solid, room->memory.pointer};
+    fsc_survey job = {*solid, room->memory.pointer,
+                      .is_dense = fsc_is_plain(solid) && solid->warp.kind == FSC_LINEAR &&
+                                  l->column_stride == sizeof(float) && steps % sizeof(fsc_run) == 0};
     TRY(device_fill(d, job.found, 0, sizeof *out / 4));
-    while (job.first_row < rows) {
-        const int count = MIN(rows - job.first_row, most_rows);
+    while (job.first_band < bands) {
+        const int count = MIN(bands - job.first_band, MOST_ITEMS / across);
         TRY(painter_run(painters, PAINT_survey_cells, &job, 0, count * across));
-        job.first_row += count;
+        job.first_band += count;
     }
     TRY(device_copy(d, out, job.found, sizeof *out));
     return device_wait(d);

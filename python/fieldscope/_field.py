@@ -93,7 +93,8 @@ class Field:
     """An equation and its state, on the GPU if there is one. It needs no display and no graphics context.
 
     source is a built-in field's name or a .field file. size is (width, height) or (width, height, depth),
-    and arrays' shapes are the reverse. init gives channels and inputs their starts, as arrays of any library or as files.
+    and arrays' shapes are the reverse. init gives channels and inputs their starts, as arrays of any library
+    or as files.
     boundary is periodic or clamp; resume is a checkpoint; compute is auto, cuda or cpu; device is a CUDA
     ordinal, or else that of the starts. Any thread may use it.
     """

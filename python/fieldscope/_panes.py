@@ -29,9 +29,10 @@ _COMPANIONS = {
 @dataclasses.dataclass(frozen=True, eq=False)
 class Pane:
     """An array with settings of its own, spelt as for View. Those that are None are the view's.
-    kind is scalar, volume for (D, H, W), or rgb, vector or points, with the components along the first or the last axis.
-    The rest are of the array's size. arrows and tracers are vector fields for the flat view: (x, y), or one array
-    of shape (H, W, 2). height raises the surface that the array colours. Cells are blank where mask is not 0."""
+    kind is scalar, volume for (D, H, W), or rgb, vector or points, with the components along the first or the
+    last axis. The rest are of the array's size. arrows and tracers are vector fields for the flat view:
+    (x, y), or one array of shape (H, W, 2). height raises the surface that the array colours. Cells are blank
+    where mask is not 0."""
 
     array: object
     colormap: str | None = None
@@ -87,8 +88,8 @@ def _split(batch: _arrays.Batch, kind: str | None) -> list[_library.Array]:
     kind = "volume" if batch.first.depth else kind
     if kind is None and not batch.kind and count > 1 and batch.first.width <= _MOST_COMPONENTS:
         raise ValueError(
-            f"an array of shape {shape} may be colours, vectors or a batch. Say which, as Pane(a, kind='rgb'), "
-            "'vector' or 'scalar', or show one part, as a[..., 0]"
+            f"an array of shape {shape} may be colours, vectors or a batch. Say which, as "
+            "Pane(a, kind='rgb'), 'vector' or 'scalar', or show one part, as a[..., 0]"
         )
     if (
         kind is None
@@ -96,8 +97,8 @@ def _split(batch: _arrays.Batch, kind: str | None) -> list[_library.Array]:
         and 2 <= batch.first.width <= _MOST_COMPONENTS < _FEWEST_POINTS <= batch.first.height
     ):
         warnings.warn(
-            f"an array of shape {shape} is shown as a narrow picture. Say Pane(a, kind='points') if its rows are "
-            "points, and otherwise kind='scalar'",
+            f"an array of shape {shape} is shown as a narrow picture. Say Pane(a, kind='points') if its "
+            "rows are points, and otherwise kind='scalar'",
             stacklevel=1,
         )
     if count > MOST_PANES:

@@ -95,9 +95,9 @@ class View:
     a curve under the picture.
     Without a view it is a surface, until a vector field turns it flat. arrow_scale is the value of a Pane's
     longest arrow. tracer_step is the cells that a flow of 1 carries its tracer_count tracers in one show.
-    With a view of volume, iso or slices, an array (D, H, W) is 3D and not a batch, and the extent may have z0 and
-    z1 too. level is the isosurface's value; opacity is the volume's; clip is (x0, x1, y0, y1, z0, z1) and cuts
-    is (x, y, z), as shares of each side; box is the sides' proportions.
+    With a view of volume, iso or slices, an array (D, H, W) is 3D and not a batch, and the extent may have
+    z0 and z1 too. level is the isosurface's value; opacity is the volume's; clip is (x0, x1, y0, y1, z0, z1)
+    and cuts is (x, y, z), as shares of each side; box is the sides' proportions.
     record names a video, such as "run.mp4", which gets a frame for each show and is complete after close().
     transfer is auto, zero-copy, staged or host; device is a CUDA ordinal, or else each array's own.
     reduce says what stands for a block of cells: auto, mean, max or min.

@@ -88,10 +88,12 @@ fsc_status bench_open_field(const display *d, const char *name, const int size[3
 
 fsc_status bench_roughen(const device *d, field *f)
 {
-    const int size[2] = {field_describe(f).width, field_describe(f).height};
-    const double gap = MAX(size[1] / 48.0, 2);
-    for (int stroke = 0; stroke < 48; stroke++)
-        TRY(field_paint(f, 0, (double[]){0, stroke * gap}, (double[]){size[0], (stroke + 1) * gap}, 0.7 * gap,
-                        1));
+    const field_info about = field_describe(f);
+    const int layers = MAX(about.layers, 1), rows = about.height / layers;
+    const double gap = MAX(rows / 48.0, 2);
+    for (int layer = 0; layer < layers; layer++)
+        for (int stroke = 0; stroke < 48; stroke++)
+            TRY(field_paint(f, layer, (double[]){0, stroke * gap},
+                            (double[]){about.width, (stroke + 1) * gap}, 0.7 * gap, 1));
     return device_wait(d);
 }

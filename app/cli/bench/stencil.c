@@ -9,20 +9,35 @@ typedef struct {
     const char *field;
     int size[3];
     bool clamp;
-    int steps; /* in one timing */
+    int steps;        /* in one timing */
+    bool starts_busy; /* all over, and painting it would blow it up */
 } stencil_case;
 
-static const stencil_case gpu_cases[] = {
-    {"heat", {8192, 8192}, false, 240},          {"heat", {8191, 8193}, false, 240},
-    {"heat", {8192, 8192}, true, 240},           {"gray-scott", {8192, 8192}, false, 120},
-    {"gray-scott", {8191, 8193}, false, 120},    {"gray-scott", {8192, 8192}, true, 120},
-    {"cahn-hilliard", {8192, 8192}, false, 120}, {"acoustic", {8192, 8192}, false, 48},
-    {"cavity", {4096, 4096}, false, 48},         {"heat", {512, 512}, false, 2400}};
+static const stencil_case gpu_cases[] = {{"heat", {8192, 8192}, false, 240},
+                                         {"heat", {8191, 8193}, false, 240},
+                                         {"heat", {8192, 8192}, true, 240},
+                                         {"gray-scott", {8192, 8192}, false, 120},
+                                         {"gray-scott", {8191, 8193}, false, 120},
+                                         {"gray-scott", {8192, 8192}, true, 120},
+                                         {"cahn-hilliard", {8192, 8192}, false, 120},
+                                         {"acoustic", {8192, 8192}, false, 48},
+                                         {"cavity", {4096, 4096}, false, 48},
+                                         {"heat", {512, 512}, false, 2400},
+                                         {"heat-3d", {512, 512, 512}, false, 120},
+                                         {"heat-3d", {511, 513, 509}, false, 120},
+                                         {"heat-3d", {512, 512, 512}, true, 120},
+                                         {"gray-scott-3d", {512, 512, 512}, false, 48},
+                                         {"gray-scott-3d", {511, 513, 509}, false, 48},
+                                         {"gray-scott-3d", {512, 512, 512}, true, 48},
+                                         {"taylor-green", {256, 256, 256}, false, 24, true},
+                                         {"taylor-green", {255, 257, 253}, false, 24, true}};
 static const stencil_case cpu_cases[] = {{"heat", {2048, 2048}, false, 48},
                                          {"gray-scott", {2048, 2048}, false, 24},
                                          {"cahn-hilliard", {2048, 2048}, false, 24},
-                                         {"cavity", {512, 512}, false, 24}};
-static const stencil_case quick_cases[] = {{"heat", {301, 200}, true, 24}, {"cavity", {64, 64}, false, 24}};
+                                         {"cavity", {512, 512}, false, 24},
+                                         {"heat-3d", {160, 160, 160}, false, 24}};
+static const stencil_case quick_cases[] = {
+    {"heat", {301, 200}, true, 24}, {"cavity", {64, 64}, false, 24}, {"heat-3d", {41, 30, 20}, false, 24}};
 
 typedef struct {
     const device *device;
@@ -81,15 +96,16 @@ static fsc_status verify(bench *b, const char *name, const device *d, field *f)
 static fsc_status race_field(bench *b, const device *d, field *f, const stencil_case *c)
 {
     char name[48], fused[32];
-    TEXT_SET(name, "%s %dx%d%s", c->field, c->size[0], c->size[1], c->clamp ? " clamp" : "");
+    TEXT_SET(name, "%s %s%s", c->field, text_size(c->size).text, c->clamp ? " clamp" : "");
     field_settings settings = field_get_settings(f);
     settings.clamp = c->clamp;
     field_set_settings(f, &settings);
-    TRY(bench_roughen(d, f));
+    if (!c->starts_busy)
+        TRY(bench_roughen(d, f));
     TRY(verify(b, name, d, f));
     TEXT_SET(fused, "fused, %d steps a pass", field_describe(f).depth);
-    const double cells = 1e-9 * c->size[0] * c->size[1];
-    const int fewer = c->size[0] > 512 ? c->steps / 4 : c->steps;
+    const double cells = 1e-9 * c->size[0] * (double)size_rows(c->size);
+    const int fewer = cells > 1e-3 ? c->steps / 4 : c->steps;
     stepping ways[] = {{d, f, c->steps, false}, {d, f, fewer, true}};
     contender contenders[] = {
         {.name = fused, .once = step, .context = &ways[0], .work = cells * c->steps, .unit = "Gupdates/s"},

@@ -4,8 +4,14 @@
  * A thread owns a slab of a few rows and columns, and keeps each plane's last few layers of it in registers.
  * The rows that the threads above and below it read go into a ring in shared memory as well. Most are read a
  * layer later, after the one barrier that each layer has; only a read across a diagonal needs a barrier of
- * its own. */
+ * its own.
+ *
+ * A tile is always clamped along y, and where EDGE is set along x too, which costs next to nothing. That
+ * gives junk in its halo, and the right values where it has been laid against a clamped edge. */
 #include "fsc_lanes.cuh"
+
+#define FSC_TILE_COLUMNS (FSC_LANES * FSC_COLUMNS)
+#define FSC_TILE_ROWS (FSC_THREADS / FSC_LANES * FSC_ROWS)
 
 struct fsc_slab {
 #define FSC_X(index, name) fsc_vector name[FSC_ROWS];
@@ -23,6 +29,7 @@ struct fsc_windows {
 /* A plane's ring. Each slot has the rows that lie within REACH of the slab's top or bottom. */
 template <int REACH, int SLOTS, int FIRST, bool AT_ONCE> struct fsc_ring {
     static constexpr int rows = 2 * REACH < FSC_ROWS ? 2 * REACH : FSC_ROWS;
+    static constexpr int slots = SLOTS;
     static constexpr bool is_read_at_once = AT_ONCE;
 
     static __device__ __forceinline__ bool holds(int row)
@@ -30,10 +37,14 @@ template <int REACH, int SLOTS, int FIRST, bool AT_ONCE> struct fsc_ring {
         return row < REACH || row >= FSC_ROWS - REACH;
     }
 
+    static __device__ __forceinline__ int slot_row(int row)
+    {
+        return (row < REACH ? row : row - (FSC_ROWS - rows)) * FSC_THREADS;
+    }
+
     static __device__ __forceinline__ unsigned place(unsigned turn, int age, int row)
     {
-        const unsigned slot = (turn + SLOTS - age) % SLOTS;
-        return (FIRST + slot * rows + (row < REACH ? row : row - (FSC_ROWS - rows))) * FSC_THREADS;
+        return (FIRST + (turn + SLOTS - age) % SLOTS * rows) * FSC_THREADS + slot_row(row);
     }
 };
 
@@ -43,11 +54,11 @@ struct fsc_rings {
 #undef FSC_X
 };
 
-/* Where a thread stands. `clamp` is false wherever no clamped edge can be near. */
+/* Where a thread stands. */
 struct fsc_site {
     int xs[FSC_COLUMNS], ys[FSC_ROWS];
     int offsets[FSC_ROWS]; /* of its rows' first columns, within a layer */
-    bool clamp;
+    bool is_ragged;        /* its columns do not lie as a vector does */
 };
 
 /* One time level of one layer. zs[0] is the layer that has just arrived, and zs[k] is k layers further back.
@@ -56,27 +67,71 @@ struct fsc_level {
     fsc_vector *rings;
     unsigned turn;
     const int *zs;
+    int unfolded; /* zs[0], before it was brought inside the field */
     long long step;
 };
 
-/* EDGE is for tiles that meet a clamped edge, or wrap around out of alignment. */
+/* What is worked out from this stays inside a loop, and so takes no registers for the whole of it. */
+FSC_INLINE int fsc_afresh(int value)
+{
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+/* EDGE is for tiles that meet a clamped edge along x or z, or wrap around out of alignment. */
 template <bool EDGE>
-FSC_INLINE void fsc_load_slab(fsc_vector (&rows)[FSC_ROWS], const float *layer, const fsc_site &site)
+FSC_INLINE void fsc_load_slab(fsc_vector (&rows)[FSC_ROWS], const float *layer, int width,
+                              const fsc_site &site)
+{
+    if (EDGE && site.is_ragged) {
+        const int first = fsc_afresh(site.xs[0]);
+        FSC_UNROLL
+        for (int c = 0, x = first; c < FSC_COLUMNS; c++, x = x + 1 == width ? 0 : x + 1) {
+            FSC_UNROLL
+            for (int r = 0; r < FSC_ROWS; r++)
+                rows[r].column[c] = layer[site.offsets[r] + (x - first)];
+        }
+        return;
+    }
+    FSC_UNROLL
+    for (int r = 0; r < FSC_ROWS; r++)
+        rows[r] = *(const fsc_vector *)(layer + site.offsets[r]);
+}
+
+template <class Ring>
+FSC_INLINE void fsc_share(const fsc_vector (&rows)[FSC_ROWS], int age, const fsc_level &level)
 {
     FSC_UNROLL
+    for (int r = 0; r < FSC_ROWS; r++)
+        if (Ring::holds(r))
+            level.rings[Ring::place(level.turn, age, r) + threadIdx.x] = rows[r];
+}
+
+/* At a clamped end, the first layer stands for all those before it, and the last for all that follow. */
+template <class Ring, int AGES>
+FSC_INLINE void fsc_clamp_ends(fsc_vector (&window)[AGES][FSC_ROWS], int z, int depth, const fsc_level &level)
+{
+    if ((unsigned)(z - 1) < (unsigned)(depth - 1))
+        return;
+    FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++) {
-        if (!EDGE)
-            rows[r] = *(const fsc_vector *)(layer + site.offsets[r]);
+        if (z > 0)
+            window[0][r] = window[AGES > 1][r];
         FSC_UNROLL
-        for (int c = 0; EDGE && c < FSC_COLUMNS; c++)
-            rows[r].column[c] = layer[site.offsets[r] + (site.xs[c] - site.xs[0])];
+        for (int age = 1; age < AGES && z <= 0; age++)
+            window[age][r] = window[0][r];
     }
+    __syncthreads();
+    FSC_UNROLL
+    for (int age = 1; age < Ring::slots && z <= 0; age++)
+        fsc_share<Ring>(window[0], age, level);
+    __syncthreads();
 }
 
 /* In a loop that is unrolled as often as a window has ages, these moves are only a renaming of registers. */
-template <class Ring, int AGES>
+template <class Ring, int MARGIN, bool EDGE, int AGES>
 FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vector (&rows)[FSC_ROWS],
-                           const fsc_level &level)
+                           const fsc_pass &p, const fsc_level &level)
 {
     FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++) {
@@ -84,12 +139,13 @@ FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vecto
         for (int age = AGES - 1; age > 0; age--)
             window[age][r] = window[age - 1][r];
         window[0][r] = rows[r];
-        if (Ring::holds(r))
-            level.rings[Ring::place(level.turn, 0, r) + threadIdx.x] = rows[r];
     }
+    if (EDGE && AGES > 1 && p.clamp)
+        fsc_clamp_ends<Ring>(window, level.unfolded - (FSC_STEP_REACH - MARGIN), p.depth, level);
+    fsc_share<Ring>(window[0], 0, level);
 }
 
-/* A row counted from the slab's first, which may be another thread's. Beyond the tile, any row will do. */
+/* A row counted from the slab's first, which may be another thread's. */
 template <class Ring, int AGES>
 FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int age, int row,
                                  const fsc_level &level)
@@ -97,38 +153,21 @@ FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int
     const int slabs = (row + FSC_MAX_REACH * FSC_ROWS) / FSC_ROWS - FSC_MAX_REACH;
     if (slabs == 0)
         return window[age][row];
-    const int thread = min(max((int)threadIdx.x + slabs * FSC_LANES, 0), FSC_THREADS - 1);
-    return level.rings[Ring::place(level.turn, age, row - slabs * FSC_ROWS) + thread];
-}
-
-/* The row at (DY, DZ) from the reader's own, whose layer has that AGE. Past a clamped edge it is the last
- * inside. */
-template <class Ring, int AGE, int DY, int DZ, int AGES>
-FSC_INLINE void fsc_fetch(float *out, const fsc_vector (&window)[AGES][FSC_ROWS], int r, int z,
-                          const fsc_pass &p, const fsc_place &at, const fsc_level &level)
-{
-    constexpr int DOWN = DY < 0 ? -1 : 1, ON = DZ < 0 ? -1 : 1;
-    FSC_UNROLL
-    for (int j = 0; j <= DY * DOWN; j++) {
-        FSC_UNROLL
-        for (int k = 0; k <= DZ * ON; k++) {
-            const fsc_vector row = fsc_row_at<Ring>(window, AGE - k * ON, r + j * DOWN, level);
-            const bool inside = (j == 0 || (DY < 0 ? at.y >= j : at.y < at.height - j)) &&
-                                (k == 0 || (DZ < 0 ? z >= k : z < p.depth - k));
-            FSC_UNROLL
-            for (int c = 0; c < FSC_COLUMNS; c++)
-                if (!at.clamp || inside)
-                    out[c] = row.column[c];
-        }
-    }
+    const int thread = (int)threadIdx.x + slabs * FSC_LANES, lane = threadIdx.x % FSC_LANES;
+    const int inside = Ring::slot_row(row - slabs * FSC_ROWS) + thread;
+    const int at_edge = slabs < 0 ? lane : Ring::slot_row(FSC_ROWS - 1) + FSC_THREADS - FSC_LANES + lane;
+    return level.rings[Ring::place(level.turn, age, 0) + ((unsigned)thread < FSC_THREADS ? inside : at_edge)];
 }
 
 /* For a block's FSC_READS_ macro: fills in the patches of one row of the slab. */
 #define FSC_TAKE(index, name, dy, dz, columns)                                                               \
     {                                                                                                        \
         fsc_wide_row wide;                                                                                   \
-        fsc_fetch<fsc_rings::name, fsc_margins::name - margin, dy, dz>(wide.own, w.name, r, z, p, at,        \
-                                                                       level);                               \
+        const fsc_vector own =                                                                               \
+            fsc_row_at<fsc_rings::name>(w.name, fsc_margins::name - margin - (dz), r + (dy), level);         \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
+            wide.own[c] = own.column[c];                                                                     \
         fsc_widen<columns>(wide, at);                                                                        \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++) {                                                              \
@@ -145,7 +184,8 @@ FSC_INLINE void fsc_fetch(float *out, const fsc_vector (&window)[AGES][FSC_ROWS]
     for (int r = 0; r < FSC_ROWS; r++) {                                                                     \
         constexpr int margin = block_margin;                                                                 \
         const int z = level.zs[FSC_STEP_REACH - margin];                                                     \
-        const fsc_place at = {site.xs, site.ys[r], p.width, p.layer_height, EDGE && site.clamp};             \
+        const int column = threadIdx.x % FSC_LANES * FSC_COLUMNS;                                            \
+        const fsc_place at = {&column, site.ys[r], FSC_TILE_COLUMNS, p.layer_height, EDGE};                  \
         fsc_patch patches[FSC_COLUMNS];                                                                      \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
@@ -171,7 +211,7 @@ FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab,
     [[maybe_unused]] fsc_vector made[FSC_ROWS];
     bool must_wait = false;
 #define FSC_X(index, name)                                                                                   \
-    fsc_arrive<fsc_rings::name>(w.name, slab.name, level);                                                   \
+    fsc_arrive<fsc_rings::name, fsc_margins::name, EDGE>(w.name, slab.name, p, level);                       \
     must_wait |= fsc_rings::name::is_read_at_once;
     FSC_EACH_CHANNEL(FSC_X)
 #undef FSC_X
@@ -179,8 +219,9 @@ FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab,
     if constexpr (fsc_margins::name >= 0) {                                                                  \
         const long long first_row =                                                                          \
             (long long)level.zs[FSC_STEP_REACH - fsc_margins::name] * p.layer_height;                        \
-        fsc_load_slab<EDGE>(made, p.inputs + ((index)-FSC_CHANNELS) * p.plane + first_row * p.pitch, site);  \
-        fsc_arrive<fsc_rings::name>(w.name, made, level);                                                    \
+        fsc_load_slab<EDGE>(made, p.inputs + ((index)-FSC_CHANNELS) * p.plane + first_row * p.pitch,         \
+                            p.width, site);                                                                  \
+        fsc_arrive<fsc_rings::name, fsc_margins::name, EDGE>(w.name, made, p, level);                        \
         must_wait |= fsc_rings::name::is_read_at_once;                                                       \
     }
     FSC_EACH_INPUT(FSC_X)
@@ -191,7 +232,7 @@ FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab,
 #define FSC_X(block, name)                                                                                   \
     FSC_EACH_PATCH(FSC_READS_##block, fsc_margins::name,                                                     \
                    made[r].column[c] = fsc_value_##block(&p, &patches[c], site.xs[c], at.y, z, level.step))  \
-    fsc_arrive<fsc_rings::name>(w.name, made, level);                                                        \
+    fsc_arrive<fsc_rings::name, fsc_margins::name, EDGE>(w.name, made, p, level);                            \
     if (fsc_rings::name::is_read_at_once)                                                                    \
         __syncthreads();
     FSC_EACH_STAGE(FSC_X)
