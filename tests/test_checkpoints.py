@@ -60,7 +60,8 @@ def test_wrong_and_damaged_files_are_refused():
     Path("bad.npz").write_bytes(good[:-30])
     assert_one_message(run("--resume", "bad.npz", status=2), "truncated")
     for change, words in [
-        ({"fieldscope_checkpoint": 3}, "version 3"),
+        ({"fieldscope_checkpoint": 4}, "version 4"),
+        ({"fieldscope_checkpoint": 3}, "damaged"),
         ({"state": np.ones((3, 4, 4))}, "do not agree"),
     ]:
         np.savez("bad.npz", **{**members, **change})

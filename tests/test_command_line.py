@@ -34,7 +34,7 @@ from PIL import Image
         ("--headless=1", "no value"),
         ("--size 0x5", "--size"),
         ("--size 5", "--size"),
-        ("--size 4x4x4", "--size"),
+        ("--size 4x4x4x4", "--size"),
         ("--size 1.5x2", "--size"),
         ("--size -1x2", "--size"),
         ("--size 99999999999x1", "--size"),
@@ -72,7 +72,7 @@ from PIL import Image
         ("--record v.txt", ".mp4"),
         ("--dump-field a.npy --dump-shown a.npy", "two outputs"),
         ("--dump-frames f.jpg", ".png"),
-        ("--camera 0,0,1", "ELEVATION"),
+        ("--camera 0,90,1", "ELEVATION"),
     ],
 )
 def test_bad_usage_is_named_before_any_work(arguments, named):

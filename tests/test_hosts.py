@@ -355,6 +355,7 @@ def device(ordinal):
     current.pop()
 class Tensor:  # refuses as PyTorch's does
     is_cuda, device = True, 1
+    resolve_conj = resolve_neg = lambda self: self
     def __dlpack_device__(self):
         return 2, 1
     def __dlpack__(self, stream):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import wait_for
-from harness import ENGINES, ALL_FIELDS, PATH_OPTIONS, command, drive, run, saved, state
+from harness import ALL_FIELDS, ENGINES, PATH_OPTIONS, command, drive, run, saved, state
 
 START = np.random.default_rng(0).random((1, 12, 16)).astype(np.float32)
 PAIR = np.concatenate([START, START + 1])

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
+    ALL_FIELDS,
     BACKGROUND,
     PATHS,
     assert_one_message,
@@ -198,7 +199,7 @@ def test_one_cursor_and_one_camera():
 def test_the_next_field_and_back_keeps_the_panes():
     options = ["gray-scott", "--size", "8x8", "--show", "v,u"]
     assert len(drive("n", *options).report["panes"]) == 1
-    assert [pane["title"] for pane in drive("n" * 8, *options).report["panes"]] == ["v", "u"]
+    assert [pane["title"] for pane in drive("n" * len(ALL_FIELDS), *options).report["panes"]] == ["v", "u"]
 
 
 def test_dumps_are_of_the_first_pane():

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 from desktop import Window, virtual_display, wait_for
 from harness import (
+    ALL_FIELDS,
     BACKGROUND,
     CUDA_FAULTS,
     ENGINES,
     FAULTS,
-    ALL_FIELDS,
     GPU,
     WILD_WRITE_PATHS,
     WINE,
