@@ -1,5 +1,5 @@
 // Every Direct3D 11 shader; scene.glsl draws the same pictures. This keeps to what Wine's compiler also takes:
-// no functions, ?: or Buffer<>. So the flat view first plots each vertex as one texel, then stretches that texture.
+// no functions, frac, ?: or Buffer<>. So the flat view first plots each vertex as one texel, then stretches that texture.
 
 cbuffer Scene : register(b0)
 {
@@ -37,7 +37,9 @@ struct Varyings {
                         HAS_VALUE(vertex))
 
 #define MAPPED(place) colormap.Sample(smooth_sampler, float2(place * (255.0 / 256.0) + 0.5 / 256.0, 0.5)).rgb
-#define STRIPE(position) saturate(1000.0 * (frac((position.x + position.y + 0.5) / 8.0) - 0.7))
+#define STRIPE(position) \
+    float diagonal = (position.x + position.y + 0.5) / 8.0; \
+    float stripe = saturate(1000.0 * (diagonal - floor(diagonal) - 0.7))
 #define FINISH(base, shade) \
     lerp(lerp(base, absent.rgb + absent.a * stripe, shade.w) * min(shade.y, 1.0) + max(shade.y - 1.0, 0.0), \
          float3(1.0, 0.0, 1.0), shade.z)
@@ -56,7 +58,7 @@ struct Varyings {
     SHADE(vertex); \
     float raised = style.y * HAS_VALUE(vertex); \
     float places = PACKED(vertex) / 16384.0; \
-    float height = lerp(shade.x, frac(places), raised); \
+    float height = lerp(shade.x, places - floor(places), raised); \
     shade.x = lerp(shade.x, floor(places) / 1023.0, raised); \
     float4 p = transform_x * vertex.x + transform_y * vertex.y + transform_z * height + transform_w; \
     float4 projected = float4(p.xy + offset, 0.5 * (p.z + p.w), p.w); \
@@ -87,7 +89,7 @@ Varyings cell_vertex(float4 vertex : POSITION, uint id : SV_VertexID)
 
 float4 shaded_pixel(Varyings given) : SV_Target
 {
-    float stripe = STRIPE(given.position);
+    STRIPE(given.position);
     float3 base = MAPPED(given.data.x);
     return float4(FINISH(base, given.data), 1.0);
 }
@@ -113,7 +115,8 @@ float4 flat_pixel(Varyings given) : SV_Target
     float2 pixel = floor(given.data.xy) + 0.5 - rectangle.xy;
     float2 cell = floor(pixel * grid.xy / (rectangle.zw - rectangle.xy) + 0.0002);
     float4 plain = cells.Sample(sharp_sampler, (cell + 0.5) / grid.xy);
-    return float4(plain.rgb + plain.a * absent.a * STRIPE(given.position), 1.0);
+    STRIPE(given.position);
+    return float4(plain.rgb + plain.a * absent.a * stripe, 1.0);
 }
 
 float4 overlay_pixel(Varyings given) : SV_Target

@@ -22,7 +22,7 @@ void bench_add(bench *b, const char *name, const char *variant, const char *unit
         return;
     char spread[48];
     TEXT_SET(spread, "%.4g to %.4g", quartiles[0], quartiles[2]);
-    printf("%-9s %-27s %-27s %9.4g %-11s %-20s %7.3fx\n", b->suite, name, variant, quartiles[1], unit, spread,
+    printf("%-9s %-31s %-27s %9.4g %-11s %-20s %7.3fx\n", b->suite, name, variant, quartiles[1], unit, spread,
            ratio);
     fflush(stdout);
 }
@@ -71,7 +71,7 @@ fsc_status bench_open_display(bench *b, display *d)
     if (d->device.kind == DEVICE_CPU)
         TEXT_ADD(b->device, ", %d threads, %s", cpu_threads_for(1e12), cpu_level_name(cpu_best_level()));
     if (!b->json)
-        printf("fieldscope %s on %s; %s draws\n\n%-9s %-27s %-27s %9s %-11s %-20s %8s\n", fsc_version(),
+        printf("fieldscope %s on %s; %s draws\n\n%-9s %-31s %-27s %9s %-11s %-20s %8s\n", fsc_version(),
                b->device, b->renderer, "suite", "case", "variant", "median", "", "quartiles", "speed-up");
     return FSC_OK;
 }

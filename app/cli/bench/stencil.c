@@ -103,7 +103,8 @@ static fsc_status race_field(bench *b, const device *d, field *f, const stencil_
     if (!c->starts_busy)
         TRY(bench_roughen(d, f));
     TRY(verify(b, name, d, f));
-    TEXT_SET(fused, "fused, %d steps a pass", field_describe(f).depth);
+    TEXT_SET(fused, field_describe(f).depth ? "fused, %d steps a pass" : "too large to fuse",
+             field_describe(f).depth);
     const double cells = 1e-9 * c->size[0] * (double)size_rows(c->size);
     const int fewer = cells > 1e-3 ? c->steps / 4 : c->steps;
     stepping ways[] = {{d, f, c->steps, false}, {d, f, fewer, true}};
