@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ENGINES, GPU, ROOT, read_series, run, saved, state, written
+from harness import ENGINES, GPU, ROOT, frame, read_series, run, saved, state, written
 from rules import Rule, shifted
 from stepping import WARPS, run_cases
 
@@ -87,6 +87,13 @@ def test_random_numbers_differ_in_each_layer_and_are_the_same_on_every_engine(pa
     assert depth > 1
     assert np.array_equal(values, expected)
     assert np.abs(np.corrcoef(values.reshape(6, -1)) - np.eye(6)).max() < 0.15
+
+
+def test_a_field_suggests_its_level():
+    text = "DIMENSIONS(3) CHANNELS(u) DEFAULT(view, iso) DEFAULT(level, 3) INIT { next.u = x; } STEP { }"
+    options = [written(text), "--size", "16x4x4", "--no-hud"]
+    assert np.array_equal(frame(*options), frame(*options, "--level", 3))
+    assert not np.array_equal(frame(*options), frame(*options, "--level", 7.5))
 
 
 def lap(u, boundary):

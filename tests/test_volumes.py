@@ -13,7 +13,6 @@ from harness import (
     read_png,
     run,
     saved,
-    written,
 )
 
 pytestmark = pytest.mark.portable
@@ -251,13 +250,6 @@ def test_negative_values_and_thin_boxes_show_as_others_do():
     wide = ["--extent", "0:1e6,0:1e6,0:100"]
     assert picture(BLOB, "volume", *wide).max() > 150
     assert np.abs(picture(BLOB, "volume", *wide, "--box", "37,29,21") - expected).max() <= 1
-
-
-def test_a_field_suggests_its_level():
-    text = "DIMENSIONS(3) CHANNELS(u) DEFAULT(view, iso) DEFAULT(level, 3) INIT { next.u = x; } STEP { }"
-    options = [written(text), "--size", "16x4x4", "--no-hud"]
-    assert np.array_equal(frame(*options), frame(*options, "--level", 3))
-    assert not np.array_equal(frame(*options), frame(*options, "--level", 7.5))
 
 
 def test_a_3d_file_opens_as_its_first_slice_and_is_dumped_as_it_is_shown():
