@@ -254,7 +254,7 @@ bool pane_layer(pane *p, int rows, scene_layer *out)
         .rows = rows,
         .cells = {shown.region.width, shown.region.height},
         .constants = {.range = {p->main.mesh.range.offset, p->main.mesh.range.scale},
-                      .style = {p->input.kind == FSC_KIND_RGB || pane_volume(p), pane_is_raised(p)},
+                      .style = {(float)(p->input.kind == FSC_KIND_RGB || pane_volume(p)), pane_is_raised(p)},
                       .absent = {ABSENT_COLOUR, ABSENT_STRIPES},
                       .grid = {0, 0, (float)picture[0], (float)picture[1]}},
         .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};

@@ -11,15 +11,14 @@ typedef struct {
     sample_totals totals;
     number low, high; /* the colour range */
     fsc_units units;  /* of the vertices' values */
-    int reduce;
     colour_scale scale;
     unsigned long long not_positive; /* values, on a log scale */
+    int reduce, profile_at;
     bool by_percentiles;
     bool shared;  /* the range is also that of other panes */
     bool centred; /* on zero, for a diverging colour map */
     bool upright; /* a single column, laid on its side for the line view */
     bool packed;  /* the vertices' values are not the source's */
-    int profile_at;
 } pane_summary;
 
 typedef struct {

@@ -45,7 +45,7 @@ static fsc_status make_copy(solid_copy *c, const device *d)
 {
     const char *allowed = getenv("FIELDSCOPE_VOLUME_COPY");
     const double bytes =
-        (double)c->size[0] * c->size[1] * c->size[2] * (d->traits->own_memory ? 2 : sizeof(float));
+        (double)c->size[0] * c->size[1] * c->size[2] * (d->traits->own_memory ? 2.0 : (double)sizeof(float));
     failure why;
     if (allowed && strcmp(allowed, "0") == 0)
         return FSC_OK;
