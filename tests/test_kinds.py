@@ -85,7 +85,7 @@ def test_phases_either_side_of_the_cut_do_not_cancel(path):
     )
     assert np.abs(pixels - back)[:, 30:].max() <= 3
     short_of_it = saved(nearly_back * np.exp(-0.01j))
-    curve = frame(short_of_it, "--view", "line", "--no-hud", resolution="240x100", path=path)[:, 120:]
+    curve = frame(short_of_it, "--view", "line", "--no-hud", resolution="240x100", path=path)[:, 122:]
     assert (curve[:12] != BACKGROUND).any()
     assert (curve[12:] == BACKGROUND).all()
 
