@@ -4,6 +4,14 @@
 
 #include "vertex.h"
 
+/* For a long function with many callers. Inlined on the CPU, it gains nothing and takes minutes to compile.
+ */
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define FSC_CALLED static __attribute__((noinline, unused))
+#else
+#define FSC_CALLED FSC_INLINE
+#endif
+
 /* What a half-precision copy can hold. Places keep their signs in it, since those make an isosurface. */
 #define FSC_FARTHEST_PLACE 1000.0F
 #define FSC_LEAST_PLACE 6.2e-5F
@@ -33,6 +41,12 @@ FSC_INLINE float fsc_linear_place(const fsc_solid *s, float value)
                        past < 0 ? -1e-36F : FSC_FARTHEST_PLACE);
 }
 
+/* On a linear scale. NaN unless it is finite. */
+FSC_INLINE float fsc_plain_place(const fsc_solid *s, float value)
+{
+    return fmaf(0, value, fsc_linear_place(s, value));
+}
+
 FSC_INLINE float fsc_place_of(const fsc_solid *s, float value)
 {
     if (!fsc_finite(value))
@@ -45,20 +59,22 @@ FSC_INLINE int fsc_is_plain(const fsc_solid *s)
     return s->cells.type == FSC_F32 && !s->mask.data && s->units.origin == 0 && s->units.scale == 1;
 }
 
-/* NaN for a cell that is not finite, and FSC_ABSENT for one that is absent. */
-FSC_INLINE float fsc_place_at(const fsc_solid *s, int x, int y, int z)
+FSC_INLINE float fsc_value_in_units(const fsc_solid *s, const void *at)
 {
-    const void *at = fsc_voxel(&s->cells, x, y, z);
-    if (fsc_is_plain(s))
-        return fsc_place_of(s, *(const float *)at);
-    if (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0)
-        return fsc_float_of_bits(FSC_ABSENT);
     fsc_extremes unused = {0, 0};
     if (fsc_is_wide(s->cells.type))
-        return fsc_place_of(s, fsc_wide_element(s->cells.type, at, s->units, &unused));
+        return fsc_wide_element(s->cells.type, at, s->units, &unused);
     const float value = fsc_narrow_element(s->cells.type, at);
-    return fsc_place_of(s,
-                        fsc_finite(value) ? fsc_saturate((value - s->units.origin) * s->units.scale) : value);
+    return fsc_finite(value) ? fsc_saturate((value - s->units.origin) * s->units.scale) : value;
+}
+
+/* NaN for a cell that is not finite, and FSC_ABSENT for one that is absent. */
+FSC_CALLED float fsc_place_at(const fsc_solid *s, int x, int y, int z)
+{
+    const void *at = fsc_voxel(&s->cells, x, y, z);
+    if (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0)
+        return fsc_float_of_bits(FSC_ABSENT);
+    return fsc_place_of(s, fsc_is_plain(s) ? *(const float *)at : fsc_value_in_units(s, at));
 }
 
 /* The cell that holds a coordinate; the nearest if none does, and 0 for NaN. */
@@ -74,25 +90,58 @@ FSC_INLINE float fsc_nearest_place(const fsc_solid *s, const float at[3])
                         fsc_cell_along(s, 2, at[2]));
 }
 
-/* Between the eight nearest cells' centres. Coordinates are in cells from the array's corner. */
-FSC_INLINE float fsc_place_between(const fsc_solid *s, const float at[3])
+/* The two cells along each axis whose centres lie around a point, and how far it is from the first. */
+typedef struct {
+    int first[3], second[3];
+    float part[3];
+} fsc_corners;
+
+FSC_INLINE int fsc_corner_along(const fsc_corners *k, int corner, int axis)
 {
-    int cells[3][2];
-    float parts[3], sum = 0;
+    return corner >> axis & 1 ? k->second[axis] : k->first[axis];
+}
+
+FSC_INLINE float fsc_weigh_corner(const fsc_corners *k, int corner, float place)
+{
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        place *= corner >> axis & 1 ? k->part[axis] : 1 - k->part[axis];
+    return place;
+}
+
+/* Between the eight nearest cells' centres. Coordinates are in cells from the array's corner. Only the common
+ * cases are unrolled: eight copies of every type and scale would make the kernels several times as large. */
+FSC_CALLED float fsc_place_between(const fsc_solid *s, const float at[3])
+{
+    fsc_corners k;
+    float sum = 0;
     FSC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        cells[axis][0] = fsc_cell_along(s, axis, at[axis] - 0.5F);
-        cells[axis][1] = cells[axis][0] + (cells[axis][0] + 1 < s->size[axis]);
-        parts[axis] = fsc_unit_clamp(at[axis] - 0.5F - (float)cells[axis][0]);
+        k.first[axis] = fsc_cell_along(s, axis, at[axis] - 0.5F);
+        k.second[axis] = k.first[axis] + (k.first[axis] + 1 < s->size[axis]);
+        k.part[axis] = fsc_unit_clamp(at[axis] - 0.5F - (float)k.first[axis]);
     }
-    FSC_UNROLL
-    for (int i = 0; i < 8; i++) {
-        const int x = cells[0][i & 1], y = cells[1][i >> 1 & 1], z = cells[2][i >> 2];
-        const float place =
-            s->dense ? s->dense[((long long)z * s->size[1] + y) * s->size[0] + x] : fsc_place_at(s, x, y, z);
-        sum += place * (i & 1 ? parts[0] : 1 - parts[0]) * (i & 2 ? parts[1] : 1 - parts[1]) *
-               (i & 4 ? parts[2] : 1 - parts[2]);
+#define FSC_ADD_CORNERS(place)                                                                               \
+    for (int i = 0; i < 8; i++) {                                                                            \
+        const int x = fsc_corner_along(&k, i, 0), y = fsc_corner_along(&k, i, 1),                            \
+                  z = fsc_corner_along(&k, i, 2);                                                            \
+        sum += fsc_weigh_corner(&k, i, place);                                                               \
     }
+#ifndef __CUDACC__
+    if (s->dense) {
+        FSC_UNROLL
+        FSC_ADD_CORNERS(s->dense[((long long)z * s->size[1] + y) * s->size[0] + x])
+        return sum;
+    }
+#endif
+    if (fsc_is_plain(s) && s->warp.kind == FSC_LINEAR) {
+        FSC_UNROLL
+        FSC_ADD_CORNERS(fsc_plain_place(s, *(const float *)fsc_voxel(&s->cells, x, y, z)))
+    } else {
+        FSC_NO_UNROLL
+        FSC_ADD_CORNERS(fsc_place_at(s, x, y, z))
+    }
+#undef FSC_ADD_CORNERS
     return sum;
 }
 
@@ -249,8 +298,8 @@ FSC_INLINE int fsc_survey_dense_rows(const fsc_survey *job, int x, int y, int z)
     for (int row = 0; row < FSC_SURVEYED; row++) {
         float places[FSC_SURVEYED];
         FSC_UNROLL
-        for (int i = 0; i < FSC_SURVEYED; i++) /* NaN unless it is finite */
-            places[i] = fmaf(0, runs[row].cell[i], fsc_linear_place(&job->solid, runs[row].cell[i]));
+        for (int i = 0; i < FSC_SURVEYED; i++)
+            places[i] = fsc_plain_place(&job->solid, runs[row].cell[i]);
         unsure |= fsc_take_run(job, x, y + row, z, places) << row;
     }
     return unsure;
