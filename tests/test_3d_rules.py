@@ -20,8 +20,8 @@ SHAPES = [
 SMALL = [(1, 1, 1), (2, 3, 2), (9, 1, 5)]
 SIZES = {
     "cpu": [*SMALL, (1, 7, 1), (67, 45, 50)],
-    "warps": [*SMALL, (59, 3, 4), (64, 72, 1), (67, 75, 3)],
-    "gpu": [*SMALL, (1, 1, 300), (67, 45, 33), (64, 72, 2), (200, 160, 40), (131, 150, 90)],
+    "warps": [*SMALL, (59, 3, 4), (34, 72, 1), (64, 72, 1), (67, 75, 3)],
+    "gpu": [*SMALL, (1, 1, 300), (67, 45, 33), (33, 80, 9), (64, 72, 2), (200, 160, 40), (131, 150, 90)],
 }
 BOUNDARIES = ["periodic", "clamp"]
 
@@ -80,7 +80,7 @@ STEP { next.u = 0.5 * u + AT(1, -1, 1).kick + NOISE(x, y, z) / 8; }
 
 @pytest.mark.parametrize("path", [WARPS, GPU])
 def test_random_numbers_differ_in_each_layer_and_are_the_same_on_every_engine(path):
-    cases = [((30, 20, 6), "periodic", "fused", [5])]
+    cases = [((34, 20, 6), "periodic", "fused", [5])]
     (_, _, expected), (depth, _, values) = (
         run_cases(written(NOISY), each, cases)[0] for each in ("cpu", path)
     )

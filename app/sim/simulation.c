@@ -114,8 +114,7 @@ fsc_status simulation_check_room(const simulation *s, const equation *e, failure
 {
     const int *size = s->settings.size;
     const int planes = 2 * e->info.channel_count + e->info.input_count;
-    return device_check_room(s->device, planes * field_plane_bytes(size[0], (int)size_rows(size)), e->name,
-                             size, why);
+    return device_check_room(s->device, planes * field_plane_bytes(size), e->name, size, why);
 }
 
 /* They would pass for a blow-up, or vanish in a comparison. */

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     cu_module modules[EQUATION_PARTS];
-    kernel init, plain, brush, gather, show, measure;
+    kernel init, plain, brush, gather, show, measure, pad_rows;
     fused_pass fused[FIELD_MAX_DEPTH + 1];
 } field_code;
 
@@ -45,7 +45,7 @@ struct field {
     const equation *equation;
     fsc_pass pass; /* the state is pass.in */
     int depth;
-    int tile[2]; /* the columns and rows of a fused 3D tile, or 0 */
+    int tile_rows; /* of a fused 3D tile, or 0 */
     bool plain_only;
     fsc_allocation state, other, inputs;            /* the first two take turns as pass.in and pass.out */
     fsc_allocation stages, partials, host_partials; /* made when they are first needed */
@@ -58,7 +58,8 @@ struct field {
 };
 
 /* field_planes.c */
-void field_lay_out(fsc_pass *p); /* from its size */
+void field_lay_out(fsc_pass *p);               /* from its size */
+bool field_rows_suit_tiles(const fsc_pass *p); /* false if fused kernels would need more padding */
 fsc_status field_allocate(field *f, fsc_allocation *out, const char *label, int planes);
 /* Puts those LETs into memory, in order. */
 fsc_status field_compute_lets(field *f, uint64_t lets);

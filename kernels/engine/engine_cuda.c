@@ -74,6 +74,8 @@ static fsc_status load(const field *f, const equation *e, field_code *code, int 
         TRY(DRIVER(d->io, cuModuleLoadData, &code->modules[PART_FUSED], e->image[PART_FUSED]));
         module = code->modules[PART_FUSED];
     }
+    if (e->info.is_3d)
+        TRY(device_find(d, module, "fsc_pad_rows", NULL, &code->pad_rows));
     return choose_depths(f, &e->info, module, code, depth);
 }
 
@@ -93,8 +95,7 @@ static fsc_status cuda_use(field *f, const equation *e)
     TRY(status);
     f->code = code;
     f->depth = depth;
-    f->tile[0] = e->info.is_3d ? FSC_LANES * e->info.plan.columns : 0;
-    f->tile[1] = e->info.is_3d ? e->info.plan.threads / FSC_LANES * e->info.plan.rows : 0;
+    f->tile_rows = e->info.is_3d ? e->info.plan.threads / FSC_LANES * e->info.plan.rows : 0;
     return FSC_OK;
 }
 
@@ -126,12 +127,20 @@ static void plan_tiles(const field *f, int depth, fused_pass *fused)
     fused->clamp = f->pass.clamp;
     fused->tiles = 0;
     if (f->pass.depth) {
-        fused->tiles = tiling_plan_3d(&f->pass, needs, f->tile[1], &fused->pillars);
+        fused->tiles = tiling_plan_3d(&f->pass, needs, f->tile_rows, &fused->pillars);
         return;
     }
     fused->tiling = tiling_plan(&f->pass, needs);
     for (int i = 0; i < FSC_BANDS; i++)
         fused->tiles += (unsigned)fused->tiling.bands[i].tiles;
+}
+
+static fsc_status pad_rows(const field *f, int depth)
+{
+    const equation_plan *plan = &f->equation->info.plan;
+    const int halo = f->pass.clamp ? 0 : FSC_HALO(depth * plan->step_reach, plan->columns);
+    return device_launch(f->device, f->code.pad_rows,
+                         shape_for_cells(2 * halo + plan->columns, f->pass.height), &f->pass, &halo);
 }
 
 static fsc_status cuda_pass(field *f, long long most, int *done)
@@ -141,6 +150,8 @@ static fsc_status cuda_pass(field *f, long long most, int *done)
     fused_pass *fused = &f->code.fused[*done];
     if (fused->tiles == 0 || fused->clamp != p->clamp)
         plan_tiles(f, *done, fused);
+    if (p->depth && p->width % f->equation->info.plan.columns != 0)
+        TRY(pad_rows(f, *done));
     return device_launch(f->device, fused->kernel, fused_shape(&f->equation->info, *done, fused->tiles), p,
                          p->depth ? (const void *)&fused->pillars : &fused->tiling);
 }

@@ -71,7 +71,9 @@ void field_close(field *f)
 /* A fused 3D tile must fit between clamped edges. */
 static int usable_depth(const field *f)
 {
-    return f->pass.clamp && (f->pass.width < f->tile[0] || f->pass.layer_height < f->tile[1]) ? 0 : f->depth;
+    return !field_rows_suit_tiles(&f->pass) || (f->pass.clamp && f->pass.layer_height < f->tile_rows)
+               ? 0
+               : f->depth;
 }
 
 field_info field_describe(const field *f)

@@ -35,7 +35,7 @@ static inline long long size_rows(const int size[3])
 
 /* The memory that one plane takes; a double, because it may be beyond any machine. A field has two for each
  * channel and one for each input. One for each LET is added once they must be in memory. */
-double field_plane_bytes(int width, int height);
+double field_plane_bytes(const int size[3]);
 equation_target field_target(const device *d); /* what to compile an equation for */
 
 /* The equation must be compiled for the device, and both must outlive the field. The parameters have their

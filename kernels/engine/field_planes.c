@@ -6,24 +6,34 @@
 /* Keeps the planes of a power-of-two field from falling into the same cache sets. */
 #define PLANE_GAP 96
 
+/* For fsc_pad_rows: the widest halo of a 3D tile, on each side. Narrower rows than this get none. */
+#define WRAPPED_COLUMNS 32
+
+bool field_rows_suit_tiles(const fsc_pass *p)
+{
+    return !p->depth || p->width % 4 == 0 || p->width >= WRAPPED_COLUMNS;
+}
+
 /* Rows are padded to whole vectors, and long ones to whole cache lines. */
 void field_lay_out(fsc_pass *p)
 {
     const long long unit = p->width >= 256 ? 32 : 4;
     p->pitch = (p->width + unit - 1) / unit * unit;
+    if (p->depth && p->width % 4 != 0 && field_rows_suit_tiles(p))
+        p->pitch += WRAPPED_COLUMNS;
     p->plane = p->pitch * p->height + PLANE_GAP;
 }
 
-double field_plane_bytes(int width, int height)
+double field_plane_bytes(const int size[3])
 {
-    fsc_pass p = {.width = width, .height = height};
+    fsc_pass p = {.width = size[0], .height = (int)size_rows(size), .depth = size[2]};
     field_lay_out(&p);
     return sizeof(float) * (double)p.plane;
 }
 
 fsc_status field_allocate(field *f, fsc_allocation *out, const char *label, int planes)
 {
-    const double bytes = planes * field_plane_bytes(f->pass.width, f->pass.height);
+    const double bytes = (double)planes * sizeof(float) * (double)f->pass.plane;
     return fsc_alloc(f->device->io, out,
                      &(fsc_alloc_desc){.label = label, .bytes = (size_t)fmin(bytes, 0x1p62)});
 }

@@ -61,7 +61,7 @@ fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
 
 static int count_tiles(int size, int span, int halo, bool clamp)
 {
-    return (int)divide_up(clamp ? size - 2 * halo : size, span - 2 * halo);
+    return (int)MAX(divide_up(clamp ? size - 2 * halo : size, span - 2 * halo), 1);
 }
 
 /* Cuts z so that the last wave of blocks ends soonest. Each block spends twice the reach in filling its

@@ -28,7 +28,8 @@ static fsc_status compute(source *s, const device *d, scratch *room)
 {
     const float *plane;
     if (room && field_needs_room(s->field, s->quantity))
-        TRY(scratch_fit(room, d, "shown quantity", (size_t)field_plane_bytes(s->width, s->height)));
+        TRY(scratch_fit(room, d, "shown quantity",
+                        (size_t)field_pitch(s->field) * (size_t)s->height * sizeof(float)));
     TRY(field_compute(s->field, s->quantity, room ? room->memory.pointer : NULL, &plane));
     s->array =
         (fsc_strided){{plane, field_pitch(s->field) * (long long)sizeof(float), sizeof(float), FSC_F32}};

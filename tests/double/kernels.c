@@ -151,7 +151,7 @@ static cu_result run_field_kernel(const equation *r, const char *name, void **ar
         r->cpu->brush(&f.pass, arguments[1]);
     else if (strcmp(name, "fsc_gather_state") == 0)
         gather_field_on_cpu(&f, arguments[1]);
-    else
+    else if (strcmp(name, "fsc_pad_rows") != 0) /* which only the real fused kernels need */
         return NOT_FOUND;
     return 0;
 }

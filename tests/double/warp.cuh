@@ -213,6 +213,8 @@ extern "C" void play_kernel(void *entry, const char *name, const unsigned *shape
         warp::kernel = warp::call<fsc_measuring>;
     else if (strcmp(name, "fsc_gather_state") == 0)
         warp::kernel = warp::call<fsc_gather>;
+    else if (strcmp(name, "fsc_pad_rows") == 0)
+        warp::kernel = warp::call<int>;
     else if (strcmp(name, "fsc_brush") == 0)
         warp::kernel = warp::call<fsc_stroke>;
     (fused ? warp::run_fused : warp::run_grid)();

@@ -141,8 +141,9 @@ static fsc_status race_sizes(bench *b, viewer *v)
     TRY(race_size(b, v, 4096, false, true));
     /* Tall ridges all over hide one another, and so cost several times the pixels. */
     TRY(race_size(b, v, 4096, true, false));
-    return (double)d->cuda.memory > 4 * field_plane_bytes(16384, 16384) ? race_size(b, v, 16384, false, false)
-                                                                        : FSC_OK;
+    return (double)d->cuda.memory > 4 * field_plane_bytes((int[]){16384, 16384, 0})
+               ? race_size(b, v, 16384, false, false)
+               : FSC_OK;
 }
 
 fsc_status bench_frame(bench *b)

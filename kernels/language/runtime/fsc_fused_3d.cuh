@@ -7,33 +7,43 @@
 
 extern __shared__ fsc_vector fsc_shared[];
 
-template <bool EDGE>
+/* Runs before each pass where the width is no multiple of a vector, so that tiles can load whole vectors all
+ * the same. The columns past the right edge go after each row, and those before the left edge at the end of
+ * its padding. */
+extern "C" __global__ void fsc_pad_rows(const fsc_pass p, const int halo)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x, x = i < halo ? i - halo : p.width + i - halo;
+    if (x >= FSC_HALO(p.width, FSC_COLUMNS) + halo)
+        return;
+    const int from = fsc_fold(x, p.width, p.clamp);
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < p.height; y += gridDim.y * blockDim.y)
+        for (int plane = 0; plane < FSC_CHANNELS + FSC_INPUTS; plane++) {
+            float *row = (float *)fsc_plane_start(&p, plane, FSC_CHANNELS, FSC_INPUTS) + y * p.pitch;
+            row[x < 0 ? p.pitch + x : x] = row[from];
+        }
+}
+
+/* Where in a row the vector that starts at column x lies. One that nothing needs is read from the start. */
+FSC_INLINE int fsc_vector_place(const fsc_pass &p, int x, int halo)
+{
+    if (!p.clamp && p.width % FSC_COLUMNS == 0)
+        return fsc_fold(x, p.width, 0);
+    return x < 0 ? (int)p.pitch + x : x < p.width + (p.clamp ? 0 : halo) ? x : 0;
+}
+
 FSC_INLINE void fsc_load_layer(fsc_slab &slab, const fsc_pass &p, int z, const fsc_site &site)
 {
     const float *layer = p.in + p.pitch * p.layer_height * z;
-#define FSC_X(index, name) fsc_load_slab<EDGE>(slab.name, layer + (index)*p.plane, p.width, site);
+#define FSC_X(index, name) fsc_load_slab(slab.name, layer + (index)*p.plane, site);
     FSC_EACH_CHANNEL(FSC_X)
 #undef FSC_X
 }
 
 /* `kept` has a bit for each row. Rows are padded to whole vectors, so the last one may run past the width. */
-template <bool EDGE>
 FSC_INLINE void fsc_store_layer(const fsc_slab &slab, const fsc_pass &p, int z, const fsc_site &site,
                                 unsigned kept)
 {
     float *layer = p.out + p.pitch * p.layer_height * z;
-    if (EDGE && p.clamp && site.is_ragged) {
-        FSC_UNROLL
-        for (int i = 0; i < FSC_ROWS * FSC_COLUMNS; i++) {
-            const int r = i / FSC_COLUMNS, c = i % FSC_COLUMNS;
-#define FSC_X(index, name)                                                                                   \
-    if (kept >> r & 1)                                                                                       \
-        (layer + (index)*p.plane + site.offsets[r])[c] = slab.name[r].column[c];
-            FSC_EACH_CHANNEL(FSC_X)
-#undef FSC_X
-        }
-        return;
-    }
     FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++) {
 #define FSC_X(index, name)                                                                                   \
@@ -48,10 +58,11 @@ FSC_INLINE void fsc_store_layer(const fsc_slab &slab, const fsc_pass &p, int z, 
 FSC_INLINE bool fsc_is_kept(int place, int start, int span, int halo, int size, bool clamp)
 {
     return (place >= halo || (clamp && start == 0)) &&
-           (place < span - halo || (clamp && start + span == size)) && start + place < size;
+           (place < span - halo || (clamp && start + span >= size)) && start + place < size;
 }
 
-/* Computes layers [z0, z0 + layers) of the tile that starts, halo included, at (x0, y0). */
+/* Computes layers [z0, z0 + layers) of the tile that starts, halo included, at (x0, y0). EDGE is for those
+ * that meet a clamped edge along x or z. */
 template <int DEPTH, bool EDGE>
 FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
 {
@@ -60,14 +71,14 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
     const bool stores = fsc_is_kept(column, x0, FSC_TILE_COLUMNS, halo, p.width, p.clamp);
     fsc_site site;
     unsigned kept = 0;
-    site.is_ragged = !p.clamp || x0 % FSC_COLUMNS != 0;
+    site.columns = EDGE ? min(p.width - x0, FSC_TILE_COLUMNS) : FSC_TILE_COLUMNS;
     FSC_UNROLL
     for (int c = 0; c < FSC_COLUMNS; c++)
-        site.xs[c] = EDGE || c == 0 ? fsc_fold(x0 + column + c, p.width, p.clamp) : site.xs[0] + c;
+        site.xs[c] = fsc_fold(x0 + column + c, p.width, p.clamp);
     FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++) {
         site.ys[r] = fsc_fold(y0 + row + r, p.layer_height, p.clamp);
-        site.offsets[r] = site.ys[r] * (int)p.pitch + site.xs[0];
+        site.offsets[r] = site.ys[r] * (int)p.pitch + fsc_vector_place(p, x0 + column, halo);
         kept |= (stores && fsc_is_kept(row + r, y0, FSC_TILE_ROWS, reach, p.layer_height, p.clamp)) << r;
     }
 
@@ -81,7 +92,7 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
     fsc_slab ahead;
     int zs[reach + 2] = {
         loading.advance(p.depth, p.clamp)}; /* the layer on its way, the last to arrive, and those before */
-    fsc_load_layer<EDGE>(ahead, p, zs[0], site);
+    fsc_load_layer(ahead, p, zs[0], site);
 #pragma unroll 1
     for (int first = -2 * reach; first < layers; first += phases) {
         FSC_UNROLL
@@ -92,7 +103,7 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
             for (int k = reach + 1; k > 0; k--)
                 zs[k] = zs[k - 1];
             zs[0] = loading.advance(p.depth, p.clamp);
-            fsc_load_layer<EDGE>(ahead, p, zs[0], site);
+            fsc_load_layer(ahead, p, zs[0], site);
             FSC_UNROLL
             for (int t = 0; t < DEPTH; t++)
                 fsc_step_slab<EDGE>(p, windows[t], slab, site,
@@ -100,29 +111,29 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
                                      (unsigned)(done + 2 * reach), zs + 1 + t * FSC_STEP_REACH,
                                      z0 + done + reach - t * FSC_STEP_REACH, p.step + t});
             if ((unsigned)done < (unsigned)layers)
-                fsc_store_layer<EDGE>(slab, p, z0 + done, site, kept);
+                fsc_store_layer(slab, p, z0 + done, site, kept);
             __syncthreads();
         }
     }
 }
 
-/* A clamped field is at least as large as a tile, and the outer tiles lie against its edges. */
+/* The outer tiles of a clamped field lie against its edges. It is at least as tall as a tile. */
 FSC_INLINE int fsc_tile_start(int index, int span, int halo, int size, bool clamp)
 {
     const int start = index * (span - 2 * halo);
-    return clamp ? min(start, size - span) : start - halo;
+    return clamp ? max(min(start, size - span), 0) : start - halo;
 }
 
 template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pillars &tiling)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo = FSC_HALO(reach, FSC_COLUMNS);
     const int strip = blockIdx.x % tiling.strips, rest = blockIdx.x / tiling.strips;
-    const int x0 = fsc_tile_start(strip, FSC_TILE_COLUMNS, halo, p.width, p.clamp);
+    const int x0 = fsc_tile_start(strip, FSC_TILE_COLUMNS, halo, FSC_HALO(p.width, FSC_COLUMNS), p.clamp);
     const int y0 = fsc_tile_start(rest % tiling.bands, FSC_TILE_ROWS, reach, p.layer_height, p.clamp);
     const int z0 = rest / tiling.bands * tiling.layers, layers = min(tiling.layers, p.depth - z0);
     const bool at_side = x0 <= 0 || x0 + FSC_TILE_COLUMNS >= p.width;
     const bool at_end = z0 < reach || z0 + layers + reach > p.depth;
-    if (p.clamp ? at_side || at_end : at_side && p.width % FSC_COLUMNS != 0)
+    if (p.clamp && (at_side || at_end))
         fsc_march<DEPTH, true>(p, x0, y0, z0, layers);
     else
         fsc_march<DEPTH, false>(p, x0, y0, z0, layers);

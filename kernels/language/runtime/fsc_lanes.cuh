@@ -66,3 +66,21 @@ template <int READ> FSC_INLINE void fsc_widen(fsc_wide_row &wide, const fsc_plac
             wide.right[c] = at.clamp && at.xs[0] >= at.width - c ? wide.right[c - 1] : value;
         }
 }
+
+/* Gives `patches` what they read of one row of a plane, where `own_cell` is the lane's column c of that row.
+ */
+#define FSC_SPREAD(own_cell, name, dy, dz, columns)                                                          \
+    {                                                                                                        \
+        fsc_wide_row wide;                                                                                   \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
+            wide.own[c] = own_cell;                                                                          \
+        fsc_widen<columns>(wide, at);                                                                        \
+        FSC_UNROLL                                                                                           \
+        for (int c = 0; c < FSC_COLUMNS; c++) {                                                              \
+            FSC_UNROLL                                                                                       \
+            for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                 \
+                if (FSC_READS_COLUMN(columns, dx))                                                           \
+                    FSC_NEAR(&patches[c], dx, dy, dz).name = wide.at(c, dx);                                 \
+        }                                                                                                    \
+    }

@@ -58,7 +58,7 @@ struct fsc_rings {
 struct fsc_site {
     int xs[FSC_COLUMNS], ys[FSC_ROWS];
     int offsets[FSC_ROWS]; /* of its rows' first columns, within a layer */
-    bool is_ragged;        /* its columns do not lie as a vector does */
+    int columns;           /* of its tile, up to the field's edge */
 };
 
 /* One time level of one layer. zs[0] is the layer that has just arrived, and zs[k] is k layers further back.
@@ -71,28 +71,8 @@ struct fsc_level {
     long long step;
 };
 
-/* What is worked out from this stays inside a loop, and so takes no registers for the whole of it. */
-FSC_INLINE int fsc_afresh(int value)
+FSC_INLINE void fsc_load_slab(fsc_vector (&rows)[FSC_ROWS], const float *layer, const fsc_site &site)
 {
-    asm volatile("" : "+r"(value));
-    return value;
-}
-
-/* EDGE is for tiles that meet a clamped edge along x or z, or wrap around out of alignment. */
-template <bool EDGE>
-FSC_INLINE void fsc_load_slab(fsc_vector (&rows)[FSC_ROWS], const float *layer, int width,
-                              const fsc_site &site)
-{
-    if (EDGE && site.is_ragged) {
-        const int first = fsc_afresh(site.xs[0]);
-        FSC_UNROLL
-        for (int c = 0, x = first; c < FSC_COLUMNS; c++, x = x + 1 == width ? 0 : x + 1) {
-            FSC_UNROLL
-            for (int r = 0; r < FSC_ROWS; r++)
-                rows[r].column[c] = layer[site.offsets[r] + (x - first)];
-        }
-        return;
-    }
     FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++)
         rows[r] = *(const fsc_vector *)(layer + site.offsets[r]);
@@ -140,7 +120,7 @@ FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vecto
             window[age][r] = window[age - 1][r];
         window[0][r] = rows[r];
     }
-    if (EDGE && AGES > 1 && p.clamp)
+    if (EDGE && AGES > 1)
         fsc_clamp_ends<Ring>(window, level.unfolded - (FSC_STEP_REACH - MARGIN), p.depth, level);
     fsc_share<Ring>(window[0], 0, level);
 }
@@ -162,20 +142,9 @@ FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int
 /* For a block's FSC_READS_ macro: fills in the patches of one row of the slab. */
 #define FSC_TAKE(index, name, dy, dz, columns)                                                               \
     {                                                                                                        \
-        fsc_wide_row wide;                                                                                   \
         const fsc_vector own =                                                                               \
             fsc_row_at<fsc_rings::name>(w.name, fsc_margins::name - margin - (dz), r + (dy), level);         \
-        FSC_UNROLL                                                                                           \
-        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
-            wide.own[c] = own.column[c];                                                                     \
-        fsc_widen<columns>(wide, at);                                                                        \
-        FSC_UNROLL                                                                                           \
-        for (int c = 0; c < FSC_COLUMNS; c++) {                                                              \
-            FSC_UNROLL                                                                                       \
-            for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                 \
-                if (FSC_READS_COLUMN(columns, dx))                                                           \
-                    FSC_NEAR(&patches[c], dx, dy, dz).name = wide.at(c, dx);                                 \
-        }                                                                                                    \
+        FSC_SPREAD(own.column[c], name, dy, dz, columns)                                                     \
     }
 
 /* Runs `action` for each cell (c, r) of the slab, with its patch in patches[c]. */
@@ -185,7 +154,7 @@ FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int
         constexpr int margin = block_margin;                                                                 \
         const int z = level.zs[FSC_STEP_REACH - margin];                                                     \
         const int column = threadIdx.x % FSC_LANES * FSC_COLUMNS;                                            \
-        const fsc_place at = {&column, site.ys[r], FSC_TILE_COLUMNS, p.layer_height, EDGE};                  \
+        const fsc_place at = {&column, site.ys[r], site.columns, p.layer_height, EDGE};                      \
         fsc_patch patches[FSC_COLUMNS];                                                                      \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
@@ -219,8 +188,7 @@ FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab,
     if constexpr (fsc_margins::name >= 0) {                                                                  \
         const long long first_row =                                                                          \
             (long long)level.zs[FSC_STEP_REACH - fsc_margins::name] * p.layer_height;                        \
-        fsc_load_slab<EDGE>(made, p.inputs + ((index)-FSC_CHANNELS) * p.plane + first_row * p.pitch,         \
-                            p.width, site);                                                                  \
+        fsc_load_slab(made, p.inputs + ((index)-FSC_CHANNELS) * p.plane + first_row * p.pitch, site);        \
         fsc_arrive<fsc_rings::name, fsc_margins::name, EDGE>(w.name, made, p, level);                        \
         must_wait |= fsc_rings::name::is_read_at_once;                                                       \
     }

@@ -40,20 +40,7 @@ FSC_INLINE float fsc_vertical(const float (&window)[ROWS][FSC_COLUMNS], int c, c
 
 /* For a block's FSC_READS_ macro: fills in the patches of all the lane's columns. */
 #define FSC_TAKE(index, name, dy, dz, columns)                                                               \
-    {                                                                                                        \
-        fsc_wide_row wide;                                                                                   \
-        FSC_UNROLL                                                                                           \
-        for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
-            wide.own[c] = fsc_vertical<fsc_margins::name - margin, dy>(w.name, c, at);                       \
-        fsc_widen<columns>(wide, at);                                                                        \
-        FSC_UNROLL                                                                                           \
-        for (int c = 0; c < FSC_COLUMNS; c++) {                                                              \
-            FSC_UNROLL                                                                                       \
-            for (int dx = -FSC_REACH; dx <= FSC_REACH; dx++)                                                 \
-                if (FSC_READS_COLUMN(columns, dx))                                                           \
-                    FSC_NEAR(&patches[c], dx, dy, 0).name = wide.at(c, dx);                                  \
-        }                                                                                                    \
-    }
+    FSC_SPREAD((fsc_vertical<fsc_margins::name - margin, dy>(w.name, c, at)), name, dy, 0, columns)
 
 #define FSC_TAKE_PATCHES(reads, block_margin)                                                                \
     constexpr int margin = block_margin;                                                                     \
