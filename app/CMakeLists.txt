@@ -75,8 +75,8 @@ if(NOT WIN32)
 endif()
 
 fsc_folder(cli
-  SOURCES bench_command.c check_command.c common.c compare.c doctor.c list.c options.c run_command.c
-          bench/bench.c bench/frame.c bench/stencil.c bench/transfer.c
+  SOURCES bench_command.c check_command.c common.c compare.c doctor.c help.c list.c option_table.c options.c
+          run_command.c bench/bench.c bench/frame.c bench/stencil.c bench/transfer.c
   SHARES options.h
   USES run ${check})
 

@@ -116,6 +116,14 @@ def test_lists_and_help():
     assert all(option in call("--help").out for option in ("--dump-vertices", "--inject", "Exit status"))
 
 
+def test_the_help_fits_100_columns_and_is_aligned_for_the_man_page():
+    lines = call("--help").out.splitlines()
+    assert [line for line in lines if len(line) > 100] == []
+    options = [line for line in lines if line.startswith("  --")]
+    assert len(options) > 50
+    assert [line for line in options if line[34] != " " or not line[35].isalpha()] == []
+
+
 @pytest.mark.parametrize("path", ["cpu", GPU])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_tears_down_and_reports(path, number):

@@ -15,6 +15,8 @@ int command_check(int count, char **arguments);
 int command_doctor(int count, char **arguments);
 int command_bench(int count, char **arguments);
 
+void print_help(void);
+
 /* The program starts these two itself. */
 int command_restart(int count, char **arguments);
 int command_unguarded(int count, char **arguments);

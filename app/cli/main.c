@@ -22,7 +22,7 @@ static int dispatch(int count, char **arguments)
     for (int i = 0; i < ours; i++) {
         if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0 ||
             strcmp(arguments[0], "help") == 0) {
-            options_print_help();
+            print_help();
             return 0;
         }
         if (strcmp(arguments[i], "--version") == 0) {

@@ -6,6 +6,5 @@
 
 /* Reads on past a mistake, so that --report is known in any case. */
 fsc_status options_parse(int count, char **arguments, run_settings *out, failure *why);
-void options_print_help(void);
 
 #endif
