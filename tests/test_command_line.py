@@ -35,6 +35,8 @@ from PIL import Image
         ("--size 0x5", "--size"),
         ("--size 5", "--size"),
         ("--size 4x4x4x4", "--size"),
+        ("--size 4x4x4", "--size 4x4x4"),
+        ("heat-3d --size 4x4", "--size 4x4"),
         ("--size 1.5x2", "--size"),
         ("--size -1x2", "--size"),
         ("--size 99999999999x1", "--size"),

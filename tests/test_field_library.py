@@ -210,6 +210,15 @@ def test_bad_options_are_refused(options, words):
         Field(**{"source": "heat", "compute": "cpu", **options})
 
 
+@pytest.mark.parametrize("options", [{"size": (4, 4, 4)}, {"size": (5, 5)}, {"seed": 3}])
+def test_a_refusal_names_no_option_of_the_program(options):
+    with Field("heat", (4, 4), compute="cpu") as field:
+        field.save("c.npz")
+    with pytest.raises(fieldscope.BadArgumentError, match=f"the {next(iter(options))} ") as refusal:
+        Field(resume="c.npz", compute="cpu", **options)
+    assert "--" not in str(refusal.value)
+
+
 def test_bad_calls_leave_it_usable_and_a_closed_one_refuses():
     field = Field(written(ADDING), init={"u": START}, compute="cpu")
     for wrong in (lambda: field["v"], lambda: field.measure("u"), lambda: field.params["k"]):

@@ -29,7 +29,7 @@ fsc_status check_slice(const data *d, long long slice, const char *name, failure
                 name, shape_format(&d->stored).text, d->slices - 1);
 }
 
-fsc_status check_size(const data *d, const int size[3], const char *name, failure *why)
+fsc_status check_size(const data *d, const int size[3], const char *option, const char *name, failure *why)
 {
     const int own[3] = {d->width, d->height / MAX(d->layers, 1),
                         d->layers ? d->layers
@@ -37,8 +37,8 @@ fsc_status check_size(const data *d, const int size[3], const char *name, failur
                                   : 0};
     if (size[0] == 0 || memcmp(size, own, sizeof own) == 0)
         return FSC_OK;
-    return FAIL(why, FSC_ERROR_ARGUMENT, "--size %s disagrees with %s, which is %s; leave --size out",
-                text_size(size).text, name, text_size(own).text);
+    return FAIL(why, FSC_ERROR_ARGUMENT, "%s %s disagrees with %s, which is %s; leave %s out", option,
+                text_size(size).text, name, text_size(own).text, option);
 }
 
 source data_as_source(const data *d, long long slice)
@@ -97,7 +97,7 @@ static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw
             return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read %s: there is no such file", path);
     }
     TRY(load_file(d, 0, 0, why));
-    return check_size(&d->data, size, files->specs[0], why);
+    return check_size(&d->data, size, "--size", files->specs[0], why);
 }
 
 fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[3], data_kind kind,

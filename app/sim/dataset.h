@@ -42,8 +42,9 @@ float_array dataset_shown(const dataset *d);
 
 source data_as_source(const data *d, long long slice); /* of float32, where it lies */
 
-/* That an option agrees with the array that was read from `name`. */
+/* That an option agrees with the array that was read from `name`. `option` is what the message calls the
+ * size. */
 fsc_status check_slice(const data *d, long long slice, const char *name, failure *why);
-fsc_status check_size(const data *d, const int size[3], const char *name, failure *why);
+fsc_status check_size(const data *d, const int size[3], const char *option, const char *name, failure *why);
 
 #endif

@@ -74,9 +74,14 @@ static fsc_status refuse_source(const char *source, bool embedded, failure *why)
                 names, embedded ? "" : " or data");
 }
 
+static const char *size_option(const simulation *s)
+{
+    return s->settings.embedded ? "the size" : "--size";
+}
+
 static fsc_status take_size_from_start(simulation *s, const char *name, failure *why)
 {
-    TRY(check_size(&s->start, s->settings.size, name, why));
+    TRY(check_size(&s->start, s->settings.size, size_option(s), name, why));
     const source first = data_as_source(&s->start, 0);
     source_size(&first, s->settings.size);
     return FSC_OK;
@@ -139,8 +144,10 @@ static fsc_status take_checkpoint(simulation *s, const checkpoint *c, failure *w
     if ((asked->boundary != UNSET && asked->boundary != c->clamp) ||
         (asked->seed != UNSET && asked->seed != c->seed))
         return FAIL(why, FSC_ERROR_ARGUMENT,
-                    "%s was run with --boundary %s and --seed %lld, which a resumed run keeps", asked->resume,
-                    c->clamp ? "clamp" : "periodic", c->seed);
+                    asked->embedded
+                        ? "%s was run with the boundary %s and the seed %lld, which a resumed run keeps"
+                        : "%s was run with --boundary %s and --seed %lld, which a resumed run keeps",
+                    asked->resume, c->clamp ? "clamp" : "periodic", c->seed);
     s->initial.clamp = c->clamp;
     s->initial.seed = (unsigned)c->seed;
     s->initial_step = c->step;
@@ -220,7 +227,7 @@ static fsc_status load(simulation *s, failure *why)
         TRY(checkpoint_read(asked->resume, &s->resumed, &s->start, &s->resumed_inputs, why));
     TRY(open_equation(s, &s->resumed, why));
     if (misfit_of(s->equation, asked->size))
-        return FAIL(why, FSC_ERROR_ARGUMENT, "the size %s does not suit %s: expected %s",
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s %s does not suit %s: expected %s", size_option(s),
                     text_size(asked->size).text, s->equation->name, misfit_of(s->equation, asked->size));
     lay_out_for_equation(s);
     TRY(simulation_read_hints(s->equation, &suggested, why));
