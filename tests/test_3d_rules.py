@@ -94,6 +94,8 @@ def test_a_field_suggests_its_level():
     options = [written(text), "--size", "16x4x4", "--no-hud"]
     assert np.array_equal(frame(*options), frame(*options, "--level", 3))
     assert not np.array_equal(frame(*options), frame(*options, "--level", 7.5))
+    plain = written(text.replace("DEFAULT(level, 3)", ""), "plain.field")
+    assert np.array_equal(frame(*options, "--level", "auto"), frame(plain, *options[1:]))
 
 
 def lap(u, boundary):

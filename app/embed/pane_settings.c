@@ -15,11 +15,16 @@ static const char *text_of(const fsc_pane *p, int setting)
                                              : "";
 }
 
+/* Gives one setting the view's value again. */
 static void restore(look *l, const look *base, int setting)
 {
-    const look_choices kept = {
-        *l, true, setting != COLORMAP, setting != RANGE, true, setting != SCALE, setting != LABEL};
-    *l = look_combine(&kept, &(look_choices){*base, true, true, true, true, true, true});
+    const look_choices of_view = look_all_chosen(*base);
+    look_choices kept = look_all_chosen(*l);
+    kept.has_colormap = setting != COLORMAP;
+    kept.has_range = setting != RANGE;
+    kept.has_scale = setting != SCALE;
+    kept.has_label = setting != LABEL;
+    *l = look_combine(&kept, &of_view);
 }
 
 static fsc_status read_pane(const host_looks *h, reporter *r, const fsc_pane *p, int index, look *l)

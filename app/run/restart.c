@@ -52,7 +52,7 @@ static void carry_panes(run_settings *next, const subject *s, const viewer *v)
     next->plot = is_field && dashboard_shows(viewer_dashboard(v), PART_PLOTS);
     next->sliders = is_field && dashboard_shows(viewer_dashboard(v), PART_SLIDERS);
     if (g->count == 1) {
-        next->look = (look_choices){now, true, true, true, true, true, true};
+        next->look = look_all_chosen(now);
         return;
     }
     look_share(&next->look.look, &now);

@@ -50,7 +50,7 @@ fsc_status suggestions_read(const equation *e, int quantity, look_choices *out, 
     }
     /* A range, scale or level with no name is for the quantity that the file shows first. */
     if (quantity != (*info->hints[HINT_SHOW] ? equation_find_quantity(info, info->hints[HINT_SHOW]) : 0))
-        out->has_range = out->has_scale = out->look.has_level = false;
+        out->has_range = out->has_scale = out->has_level = false;
     for (const equation_own_hint *h = info->own_hints; h < info->own_hints + info->own_hint_count; h++) {
         look_choices unused;
         reading r = {h->value};

@@ -127,6 +127,7 @@ const char *look_read_box(reading *r, look_choices *out)
 
 const char *look_read_level(reading *r, look_choices *out)
 {
+    out->has_level = true;
     out->look.has_level = strcmp(r->text, "auto") != 0;
     return !out->look.has_level || parse_number(r->text, &out->look.level) ? NULL
                                                                            : "a finite number, or auto";
@@ -312,6 +313,18 @@ void look_share(look *l, const look *from)
     l->hides_tracers = from->hides_tracers;
 }
 
+look_choices look_all_chosen(look l)
+{
+    return (look_choices){l,
+                          .has_mode = true,
+                          .has_colormap = true,
+                          .has_range = true,
+                          .has_relief = true,
+                          .has_scale = true,
+                          .has_label = true,
+                          .has_level = true};
+}
+
 look look_combine(const look_choices *asked, const look_choices *suggested)
 {
     look result = asked->look;
@@ -329,8 +342,8 @@ look look_combine(const look_choices *asked, const look_choices *suggested)
     }
     if (!asked->has_scale && suggested->has_scale)
         result.scale = suggested->look.scale;
-    if (!result.has_level && suggested->look.has_level) {
-        result.has_level = true;
+    if (!asked->has_level && suggested->has_level) {
+        result.has_level = suggested->look.has_level;
         result.level = suggested->look.level;
     }
     if (!asked->has_label && suggested->has_label)

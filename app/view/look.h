@@ -58,7 +58,10 @@ typedef struct {
 typedef struct {
     look look;
     bool has_mode, has_colormap, has_range, has_relief, has_scale, has_label;
+    bool has_level; /* also where that is "auto", unlike the look's own has_level */
 } look_choices;
+
+look_choices look_all_chosen(look l);
 
 /* These return what they expect if the text is not that, and otherwise NULL. */
 const char *look_read_mode(reading *r, look_choices *out);
