@@ -58,6 +58,12 @@ def test_settings_are_those_of_the_program():
         assert np.array_equal(picture(CUBE, transfer="host", **options), expected)
 
 
+def test_a_2d_array_in_a_3d_view_is_flat_and_keeps_its_tracers():
+    flow = Pane(CUBE[0], tracers=(CUBE[1], CUBE[2]))
+    assert not np.array_equal(picture(flow, view="flat"), picture(CUBE[0], view="flat"))
+    assert np.array_equal(picture(flow, view="volume"), picture(flow, view="flat"))
+
+
 def test_three_axes_are_a_volume_only_when_that_is_said():
     assert np.array_equal(picture(Pane(CUBE, kind="volume")), picture(CUBE, view="volume"))
     assert np.array_equal(

@@ -67,7 +67,8 @@ static fsc_status prepare_volume(pane *p)
 
 static bool wants_tracers(const pane *p)
 {
-    return pane_input_has(&p->input, TRACER_X) && !p->look.hides_tracers && p->look.mode == FSC_VIEW_FLAT;
+    return pane_input_has(&p->input, TRACER_X) && !p->look.hides_tracers &&
+           pane_drawn_look(p).mode == FSC_VIEW_FLAT;
 }
 
 /* Without a mask, the gaps in an array hide the flow there, which is often a fill value. */
