@@ -43,12 +43,13 @@ static void take_range(const subscript *given, long long length, int axis, selec
     out->reversed[axis] = back;
 }
 
-static int commas_in(const char *text)
+/* As in Python, a comma may follow the last. */
+static int count_subscripts(const char *text)
 {
-    int commas = 0;
+    int count = 1;
     for (; *text; text++)
-        commas += *text == ',';
-    return commas;
+        count += *text == ',' && text[1 + strspn(text + 1, " ")];
+    return count;
 }
 
 fsc_status selection_read(const char *index, const array_shape *shape, const char *name, selection *out,
@@ -64,7 +65,7 @@ fsc_status selection_read(const char *index, const array_shape *shape, const cha
         subscript given;
         if (strncmp(text, "...,", 4) == 0) {
             text += 4;
-            axis = MAX(axis, shape->axes - 1 - commas_in(text));
+            axis = MAX(axis, shape->axes - count_subscripts(text));
         }
         if (!read_subscript(&text, &given))
             return FAIL(why, FSC_ERROR_ARGUMENT,
