@@ -67,6 +67,13 @@ def test_complex_numbers_are_a_magnitude_and_a_phase(path, dtype):
     assert np.abs(right - frame(saved(np.angle(WAVES)), *BARE, *turn, resolution="30x20")).max() <= 1
 
 
+def test_an_archives_only_grid_may_be_complex():
+    np.savez("one.npz", x=np.arange(30), waves=WAVES)
+    np.savez("two.npz", waves=WAVES, size=np.abs(WAVES))
+    assert len(run("one.npz").report["panes"]) == 2
+    assert len(run("two.npz").report["panes"]) == 1
+
+
 def test_parts_and_dumps_of_complex_numbers():
     np.savez("all.npz", waves=np.asfortranarray(WAVES))
     pairs = shown("all.npz:waves[::-2, 3:]")

@@ -89,22 +89,24 @@ static bool is_two_dimensional(const npy_header *h)
     int long_axes = 0;
     for (int i = 0; i < h->shape.axes; i++)
         long_axes += h->shape.length[i] > 1;
-    return long_axes == 2 && h->kind && strchr("fiub", h->kind);
+    return long_axes == 2 && h->kind && strchr("fiubc", h->kind);
 }
 
 /* Lists the members, and returns the one to take when none is named, or -1. */
 static long long survey(npz_reader *r, char *list, size_t size)
 {
     const long long count = zip_get_num_entries(r->zip, 0);
-    long long flat = -1, flat_count = 0;
+    long long last_grid[2] = {-1, -1}, grids[2] = {0, 0}; /* of real numbers, and of complex ones */
     for (long long i = 0; i < count; i++) {
         failure ignored;
         npy_header h;
         const char *name = zip_get_name(r->zip, (zip_uint64_t)i, 0);
         const bool readable =
             npz_begin(r, i, &ignored) == FSC_OK && npy_read_header(&r->stream, &h, &ignored) == FSC_OK;
-        if (readable && is_two_dimensional(&h))
-            flat = i, flat_count++;
+        if (readable && is_two_dimensional(&h)) {
+            last_grid[h.kind == 'c'] = i;
+            grids[h.kind == 'c']++;
+        }
         if (name && i < MOST_LISTED)
             text_append(list, size, "\n  %-20.*s %s %s", bare_length(name), name,
                         readable ? shape_format(&h.shape).text : "not an array", readable ? h.descr : "");
@@ -113,7 +115,8 @@ static long long survey(npz_reader *r, char *list, size_t size)
         text_append(list, size, "\n  and %lld more", count - MOST_LISTED);
     if (count == 0)
         text_append(list, size, " none");
-    return flat_count == 1 ? flat : count == 1 ? 0 : -1;
+    const bool takes_complex = grids[0] == 0;
+    return grids[takes_complex] == 1 ? last_grid[takes_complex] : count == 1 ? 0 : -1;
 }
 
 static fsc_status load(npz_reader *r, const spec_parts *spec, data *out, failure *why)

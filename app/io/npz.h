@@ -8,7 +8,8 @@
 
 #include <zip.h>
 
-/* With no member named, takes the archive's only 2D array, or else its only array. */
+/* With no member named, takes the archive's only 2D array, where real ones come before complex ones, or else
+ * its only array. */
 fsc_status npz_load(const spec_parts *spec, data *out, failure *why);
 
 typedef struct {
