@@ -18,19 +18,26 @@ static bool starts_as(const char *start, output_format format)
     return magic && strncmp(start, magic, strlen(magic)) == 0;
 }
 
+const char *format_video_extension(const char *path)
+{
+    static const char *const videos[] = {".mp4", ".mkv", ".mov", ".webm", ".avi", ".gif"};
+    for (size_t i = 0; i < COUNT(videos); i++)
+        if (text_ends_with(path, videos[i]))
+            return videos[i];
+    return NULL;
+}
+
 /* The extension, if it is another format's. Any name will do that promises nothing, such as out.1. */
 static const char *other_extension(const char *path, output_format format)
 {
-    static const char *const videos[] = {".mp4", ".mkv", ".mov", ".webm", ".avi", ".gif"};
     static const char *const others[] = {
         ".png",  ".jpg", ".jpeg", ".bmp", ".tif",  ".tiff", ".webp",  ".ppm", ".pgm", ".exr",
         ".svg",  ".pdf", ".eps",  ".ps",  ".html", ".npy",  ".npz",   ".csv", ".tsv", ".txt",
         ".json", ".h5",  ".hdf5", ".nc",  ".mat",  ".fits", ".vtk",   ".vti", ".obj", ".ply",
         ".stl",  ".pt",  ".pkl",  ".raw", ".gz",   ".zip",  ".field", ".py",  ".m",   ".jl",
         ".c",    ".cpp", ".cu",   ".h",   ".f90",  ".sh",   ".md",    ".tex"};
-    for (size_t i = 0; i < COUNT(videos) && format != FORMAT_VIDEO; i++)
-        if (text_ends_with(path, videos[i]))
-            return videos[i];
+    if (format != FORMAT_VIDEO && format_video_extension(path))
+        return format_video_extension(path);
     for (size_t i = 0; i < COUNT(others); i++)
         if (text_ends_with(path, others[i]) && strcmp(others[i], formats[format].extension) != 0)
             return others[i];

@@ -1,5 +1,7 @@
 #include "video.h"
 
+#include "format.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,11 +9,7 @@
 
 fsc_status video_check(const char *path, failure *why)
 {
-    static const char *const known[] = {".mp4", ".mkv", ".mov", ".webm", ".avi", ".gif"};
-    bool is_known = false;
-    for (size_t i = 0; i < COUNT(known); i++)
-        is_known = is_known || text_ends_with(path, known[i]);
-    if (!is_known)
+    if (!format_video_extension(path))
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "a recording is a .mp4, .mkv, .mov, .webm, .avi or .gif file, not %s", path);
     char version[64];

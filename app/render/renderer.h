@@ -33,6 +33,11 @@ typedef struct {
     int left, top, right, bottom;
 } pixel_box;
 
+static inline bool pixel_box_holds(pixel_box box, const double pixel[2])
+{
+    return pixel[0] >= box.left && pixel[0] < box.right && pixel[1] >= box.top && pixel[1] < box.bottom;
+}
+
 typedef struct {
     float x, y; /* pixels from the top left */
     float u, v;

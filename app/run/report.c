@@ -5,14 +5,9 @@
 
 #include <stdlib.h>
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double median_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_size);
+    sort_doubles(values, count);
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
 }
 

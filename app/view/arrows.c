@@ -35,11 +35,6 @@ static double vector_at(const arrow_grid *a, int index, double parts[2])
     return isfinite(parts[0]) && isfinite(parts[1]) ? hypot(parts[0], parts[1]) : NAN;
 }
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The largest vector, unless a few outliers would shrink all the others to nothing. */
 static double choose_scale(const arrow_grid *a, double *sizes)
 {
@@ -50,7 +45,7 @@ static double choose_scale(const arrow_grid *a, double *sizes)
     }
     if (count == 0)
         return 0;
-    qsort(sizes, count, sizeof *sizes, by_size);
+    sort_doubles(sizes, count);
     const double usual = sizes[count * 19 / 20];
     while (sizes[count - 1] > OUTLIER * usual)
         count--;

@@ -1,11 +1,8 @@
 #include "axes.h"
 
-#define LABEL_CHARACTERS 8 /* that the left margin has room for */
+#include "chart.h"
 
-static float tick_length(const overlay *o)
-{
-    return roundf(5 * o->scale);
-}
+#define LABEL_CHARACTERS 8 /* that the left margin has room for */
 
 void axes_add_margins(const overlay *o, float margins[4])
 {

@@ -2,7 +2,7 @@
 
 #define DOT_SPACING 12 /* pixels between points, from which each is marked */
 
-static float tick_length(const overlay *o)
+float tick_length(const overlay *o)
 {
     return roundf(5 * o->scale);
 }

@@ -13,6 +13,7 @@ typedef struct {
     number low, high;
 } chart;
 
+float tick_length(const overlay *o); /* of the marks along any axis */
 /* The room that the labels need. */
 float chart_left_margin(const overlay *o);
 float chart_bottom_margin(const overlay *o);

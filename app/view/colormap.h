@@ -18,4 +18,10 @@ const colormap *colormap_at(int index);
 void colormap_names(char *text, size_t size);
 void colormap_load(int index, uint8_t rgba[COLORMAP_ENTRIES][4]);
 
+/* An entry as the overlay takes a colour. */
+static inline uint32_t colormap_ink(const uint8_t rgba[4])
+{
+    return (uint32_t)rgba[0] << 24 | (uint32_t)rgba[1] << 16 | (uint32_t)rgba[2] << 8 | 255;
+}
+
 #endif

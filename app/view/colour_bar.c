@@ -1,20 +1,16 @@
 #include "colour_bar.h"
 
 #include "colormap.h"
+#include "layout.h"
 #include "ticks.h"
 
 typedef struct {
     float left, top, right, height;
 } strip;
 
-static float padding(const overlay *o)
-{
-    return roundf(12 * o->scale);
-}
-
 float colour_bar_width(const overlay *o)
 {
-    return 3.5F * padding(o) + TICK_CHARACTERS * o->advance;
+    return 3.5F * hud_padding(o) + TICK_CHARACTERS * o->advance;
 }
 
 static void draw_colours(overlay *o, strip s, const uint8_t (*colours)[4])
@@ -23,8 +19,7 @@ static void draw_colours(overlay *o, strip s, const uint8_t (*colours)[4])
     for (int i = 0; i < bands; i++) {
         const uint8_t *c = colours[(COLORMAP_ENTRIES - 1) * (bands - 1 - i) / (bands - 1)];
         overlay_swatch(o, s.left, s.top + s.height * (float)i / (float)bands, s.right,
-                       s.top + s.height * (float)(i + 1) / (float)bands,
-                       (uint32_t)c[0] << 24 | (uint32_t)c[1] << 16 | (uint32_t)c[2] << 8 | 255);
+                       s.top + s.height * (float)(i + 1) / (float)bands, colormap_ink(c));
     }
 }
 
@@ -34,7 +29,7 @@ static void draw_whole(overlay *o, float left, float top, uint32_t colour, const
     const float width = overlay_width(o, text), fitted = fmaxf((float)o->width - width - 2, 0);
     if (fitted < left) {
         left = fitted;
-        overlay_box(o, left - padding(o) / 2, top, (float)o->width, top + o->line, FILL_PANEL);
+        overlay_box(o, left - hud_padding(o) / 2, top, (float)o->width, top + o->line, FILL_PANEL);
     }
     overlay_text(o, FONT_BODY, left, top, (float)o->width + 1, colour, text);
 }
@@ -42,8 +37,8 @@ static void draw_whole(overlay *o, float left, float top, uint32_t colour, const
 static void draw_tick(overlay *o, strip s, double place, const char *label)
 {
     const float y = s.top + (s.height - 1) * (float)(1 - place);
-    overlay_box(o, s.right, y, s.right + padding(o) / 3, y + fmaxf(1, o->scale), INK_PLAIN);
-    draw_whole(o, s.right + 0.7F * padding(o), y - o->line / 2, INK_PLAIN, label);
+    overlay_box(o, s.right, y, s.right + hud_padding(o) / 3, y + fmaxf(1, o->scale), INK_PLAIN);
+    draw_whole(o, s.right + 0.7F * hud_padding(o), y - o->line / 2, INK_PLAIN, label);
 }
 
 static void draw_numbers(overlay *o, strip s, const pane_summary *summary)
@@ -145,7 +140,7 @@ static void draw_notes(overlay *o, strip s, const float area[4], const pane_summ
 static void draw_compact(overlay *o, strip s, const pane_summary *summary, const lines *notes,
                          const uint8_t (*colours)[4])
 {
-    const float left = s.right + 0.7F * padding(o), last = s.top + s.height - o->line;
+    const float left = s.right + 0.7F * hud_padding(o), last = s.top + s.height - o->line;
     const number span = summary->scale.kind == FSC_LINEAR ? summary->high - summary->low : 0;
     const bool known = summary->totals.any_finite || summary->low < summary->high;
     float top = s.top + o->line;
@@ -163,7 +158,7 @@ static void draw_compact(overlay *o, strip s, const pane_summary *summary, const
 void colour_bar_draw(overlay *o, const float area[4], const pane_summary *summary, const look *l,
                      const uint8_t (*colours)[4])
 {
-    const float pad = padding(o), room = area[3] - area[1];
+    const float pad = hud_padding(o), room = area[3] - area[1];
     const bool tight = room < 12 * o->line && !summary->totals.not_finite && !has_base(summary);
     const float captions = (tight ? 1.5F : 2.5F) * o->line;
     const lines notes = notes_on(summary, l), label = wrap(o, l->label, (float)o->width - area[0] - pad - 2);
@@ -193,11 +188,11 @@ void colour_bar_draw_for_image(overlay *o, const float area[4], const pane_summa
                                bool has_alpha)
 {
     const number span = summary->high - summary->low;
-    const lines label = wrap(o, l->label, (float)o->width - area[0] - padding(o) - 2);
+    const lines label = wrap(o, l->label, (float)o->width - area[0] - hud_padding(o) - 2);
     char ends[128];
     TEXT_SET(ends, "%s to %s", ticks_spell_within(summary->low, span).text,
              ticks_spell_within(summary->high, span).text);
-    lines notes = wrap(o, ends, (float)o->width - area[0] - padding(o) - 2);
+    lines notes = wrap(o, ends, (float)o->width - area[0] - hud_padding(o) - 2);
     ADD_LINE(notes, has_alpha ? "RGBA" : "RGB");
     if (summary->totals.absent)
         ADD_LINE(notes, "%llu blank", summary->totals.absent);
@@ -207,7 +202,7 @@ void colour_bar_draw_for_image(overlay *o, const float area[4], const pane_summa
     const float top = roundf((area[1] + area[3] - (float)count * o->line) / 2);
     for (int i = 0; i < count; i++) {
         const bool warns = summary->totals.not_finite && i == label.count + notes.count - 1;
-        draw_whole(o, area[0] + padding(o), top + (float)i * o->line,
+        draw_whole(o, area[0] + hud_padding(o), top + (float)i * o->line,
                    i < label.count ? INK_BRIGHT
                    : warns         ? INK_NOT_FINITE
                                    : INK_DIM,

@@ -3,11 +3,6 @@
 
 #include <stdlib.h>
 
-static bool holds(pixel_box box, const double pixel[2])
-{
-    return pixel[0] >= box.left && pixel[0] < box.right && pixel[1] >= box.top && pixel[1] < box.bottom;
-}
-
 /* Through decimal digits, so that the caller gets 0.3, and not 3 times 0.1. */
 static void set_chosen(dashboard *d, double value, int digits)
 {
@@ -109,10 +104,11 @@ static void press_button(dashboard *d, const double pixel[2])
 {
     for (int i = 0; i < d->counts[PART_SLIDERS]; i++) {
         const slider_row *row = &d->sliders[i];
-        if (holds(row->caption, pixel)) {
+        if (pixel_box_holds(row->caption, pixel)) {
             d->chosen = i;
             begin_typing(d);
-        } else if (holds((pixel_box){d->box.left, row->track.top, d->box.right, row->track.bottom}, pixel)) {
+        } else if (pixel_box_holds((pixel_box){d->box.left, row->track.top, d->box.right, row->track.bottom},
+                                   pixel)) {
             d->chosen = i;
             d->dragging = true;
             drag(d, pixel[0]);
@@ -122,7 +118,7 @@ static void press_button(dashboard *d, const double pixel[2])
 
 static bool handle(dashboard *d, const input_event *event, const double pixel[2], failure *complaint)
 {
-    const bool inside = holds(d->box, pixel);
+    const bool inside = pixel_box_holds(d->box, pixel);
     switch (event->kind) {
     case INPUT_KEY:
         return press_key(d, event->key, complaint);

@@ -146,7 +146,7 @@ fsc_status viewer_measure(viewer *v, const pane_input *first)
     pane *p = v->grid.panes[0];
     pane_input bare = *first;
     bare.is_alone = v->grid.count == 1;
-    memset(bare.with, 0, MASK * sizeof *bare.with);
+    pane_input_keep_only_mask(&bare);
     v->vertices.rows = 0;
     v->out_of_date = true;
     TRY(pane_prepare(p, &bare));

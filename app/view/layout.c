@@ -6,11 +6,6 @@
 
 #define DASHBOARD_CHARACTERS 40
 
-float hud_padding(const overlay *o)
-{
-    return roundf(12 * o->scale);
-}
-
 float hud_second_line(const overlay *o)
 {
     return roundf(36 * o->scale);

@@ -18,7 +18,11 @@ typedef struct {
     pixel_box dashboard;
 } hud_layout;
 
-float hud_padding(const overlay *o);
+static inline float hud_padding(const overlay *o)
+{
+    return roundf(12 * o->scale);
+}
+
 float hud_second_line(const overlay *o); /* the top of the line under the title, which is the caller's */
 float hud_bottom_height(const overlay *o);
 int hud_profile_height(const overlay *o, int tile_height);

@@ -57,8 +57,7 @@ void pane_grid_arrange(pane_grid *g, pixel_box area, int columns, const int marg
 int pane_grid_find(const pane_grid *g, const double pixel[2])
 {
     for (int i = 0; i < g->count; i++)
-        if (pixel[0] >= g->tiles[i].left && pixel[0] < g->tiles[i].right && pixel[1] >= g->tiles[i].top &&
-            pixel[1] < g->tiles[i].bottom)
+        if (pixel_box_holds(g->tiles[i], pixel))
             return i;
     return -1;
 }

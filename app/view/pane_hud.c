@@ -1,6 +1,7 @@
 #include "pane_hud.h"
 
 #include "axes.h"
+#include "colormap.h"
 #include "colour_bar.h"
 #include "hud.h"
 #include "pane_curves.h"
@@ -121,14 +122,13 @@ static void draw_marks(overlay *o, const pane *p, const uint8_t (*colours)[4])
     const lens through = lens_of(&l.camera, pane_stage(p));
     for (const fsc_mark *m = v->marks; m < v->marks + v->mark_count; m++) {
         const uint8_t *c = colours[lroundf(fsc_unit_clamp(m->place) * (COLORMAP_ENTRIES - 1))];
-        const uint32_t own = (uint32_t)c[0] << 24 | (uint32_t)c[1] << 16 | (uint32_t)c[2] << 8 | 255;
         double at[2];
         volume_project_mark(m, &through, pane_stage(p), at);
         if (at[0] < 0 || at[1] < 0 || at[0] >= o->width || at[1] >= o->height)
             continue;
         draw_disc(o, at, 5.5F * o->scale, 0xFFFFFFFFU);
         draw_disc(o, at, 4.4F * o->scale, 0x000000FFU);
-        draw_disc(o, at, 3.3F * o->scale, isnan(m->place) ? 0xFF00FFFFU : own);
+        draw_disc(o, at, 3.3F * o->scale, isnan(m->place) ? 0xFF00FFFFU : colormap_ink(c));
     }
 }
 

@@ -37,6 +37,14 @@ static inline bool pane_input_has(const pane_input *in, companion which)
     return in->with[which].width > 0;
 }
 
+/* Drops the arrows, tracers and height. */
+static inline void pane_input_keep_only_mask(pane_input *in)
+{
+    for (companion i = 0; i < COMPANIONS; i++)
+        if (i != MASK)
+            in->with[i] = (source){0};
+}
+
 /* NULL if a pane of that kind can have such a companion, and otherwise why it cannot. */
 static inline const char *companion_obstacle(fsc_kind kind, companion which)
 {

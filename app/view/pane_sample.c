@@ -209,7 +209,7 @@ fsc_status pane_sample(pane *p, field_place probe)
                       : (sample_request){r, cover.columns, cover.rows, .probe = cell};
     p->curve.count = 0;
     if (pane_volume(p))
-        memset(p->input.with, 0, MASK * sizeof *p->input.with);
+        pane_input_keep_only_mask(&p->input);
     TRY(sample_flows(p));
     if (p->input.kind == FSC_KIND_RGB)
         return blend_sample_colours(&p->blend, &p->main, &p->input, request, &p->look);

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void text_format(char *text, size_t size, const char *format, ...)
@@ -93,6 +94,16 @@ short_text text_size(const int size[3])
     if (size[2])
         TEXT_ADD(result.text, "x%d", size[2]);
     return result;
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void sort_doubles(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_size);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)

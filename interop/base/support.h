@@ -56,6 +56,8 @@ typedef struct {
 short_text text_bytes(double bytes);     /* "1.5 GiB" */
 short_text text_size(const int size[3]); /* "640x480", or if the third is not 0, "64x48x32" */
 
+void sort_doubles(double *values, size_t count); /* rising; none may be NaN */
+
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t count);
 
 /* Copies a public struct that the caller may have compiled shorter or longer than ours; `from` may be NULL.
