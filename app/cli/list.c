@@ -25,11 +25,11 @@ static double tidy(float value)
     return strtod(text, NULL);
 }
 
-static void describe_field(const equation *r, cJSON *list)
+static void describe_field(const equation *e, cJSON *list)
 {
-    const equation_info *info = &r->info;
+    const equation_info *info = &e->info;
     if (!list) {
-        printf("%-15s%s\n%15sshows:", r->name, info->summary, "");
+        printf("%-15s%s\n%15sshows:", e->name, info->summary, "");
         for (int i = 0; i < equation_quantity_count(info); i++)
             printf(" %s", equation_quantity_name(info, i));
         printf("\n%15sparameters:", "");
@@ -42,7 +42,7 @@ static void describe_field(const equation *r, cJSON *list)
         puts("");
         return;
     }
-    cJSON *entry = add_entry(list, r->name, info->summary);
+    cJSON *entry = add_entry(list, e->name, info->summary);
     cJSON *channels = cJSON_AddArrayToObject(entry, "channels"),
           *shows = cJSON_AddArrayToObject(entry, "shows");
     cJSON *params = cJSON_AddArrayToObject(entry, "parameters");
@@ -69,11 +69,11 @@ static void describe_field(const equation *r, cJSON *list)
 static void list_fields(cJSON *list)
 {
     for (const builtin_field *each = builtin_fields; each->name; each++) {
-        equation *r;
+        equation *e;
         failure why;
-        if (equation_open_builtin(each->name, &r, &why) == FSC_OK)
-            describe_field(r, list);
-        equation_close(r);
+        if (equation_open_builtin(each->name, &e, &why) == FSC_OK)
+            describe_field(e, list);
+        equation_close(e);
     }
 }
 

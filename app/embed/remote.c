@@ -3,10 +3,9 @@
 #include "base/os.h"
 
 #define PATIENCE_SECONDS 0.05
-#define STALE_PATIENCE_SECONDS                                                                               \
-    0.6                        /* long enough for a host such as Python's to offer the skipped array again */
-#define KEEP_SHARE 0.001       /* of the host's time */
-#define KEEP_BURST_SECONDS 3.0 /* so much of that share can be saved up */
+#define STALE_PATIENCE_SECONDS 0.6 /* for a host such as Python to offer the skipped array again */
+#define KEEP_SHARE 0.001           /* of the host's time */
+#define KEEP_BURST_SECONDS 3.0     /* so much of that share can be saved up */
 
 void remote_close(remote *r)
 {

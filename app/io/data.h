@@ -23,7 +23,7 @@ fsc_status data_load_as(const char *spec, const raw_layout *raw, data_precision 
                         data *out, failure *why);
 void data_spec_path(const char *spec, char *path); /* the file alone; `path` holds OS_PATH_MAX */
 bool data_has_known_extension(const char *spec);
-const char *
-data_extension_by_contents(const char *path); /* of a regular file; NULL unless we read its format */
+/* Of a regular file; NULL unless we read its format. */
+const char *data_extension_by_contents(const char *path);
 
 #endif

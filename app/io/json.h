@@ -6,7 +6,6 @@
 
 #include <cjson/cJSON.h>
 
-/* null for NULL, and always valid UTF-8. */
 cJSON *json_text(const char *text); /* as valid UTF-8; null for NULL */
 void json_add_text(cJSON *object, const char *key, const char *text);
 fsc_status json_write(const char *path, const cJSON *json, failure *why);

@@ -40,8 +40,7 @@ const char *raw_read_layout(reading *r, raw_layout *out)
     }
     return good ? NULL
                 : "TYPE:WxH or TYPE:WxHxD, such as float32:640x480; the types are such as uint8, int64 and "
-                  "float32be, which is "
-                  "big-endian";
+                  "float32be, which is big-endian";
 }
 
 static bool has_markers(FILE *file, const raw_layout *layout, double bytes)

@@ -8,8 +8,8 @@
 #include "sim/dataset.h"
 #include "sim/reload.h"
 
-#define MOST_PARTS                                                                                           \
-    (MOST_PANES + COMPANIONS) /* what --show names, and from MOST_PANES on, what goes with that */
+/* A part is what --show names or, from MOST_PANES on, a companion. */
+#define MOST_PARTS (MOST_PANES + COMPANIONS)
 
 /* What keeps the user's equation from running, until it is mended. Each may be empty. */
 typedef struct {

@@ -117,8 +117,8 @@ static void act_on_data(controls *c, const dataset *d, int key)
     if (subject_is_playing(c->faults->subject))
         viewer_set_paused(v, true);
     /* A file that cannot be shown is passed over. */
-    for (int place = CLAMP(info.place + move, 0, info.places - 1);
-         place >= 0 && place<info.places; place += move> 0 ? 1 : -1) {
+    const int first = CLAMP(info.place + move, 0, info.places - 1), direction = move > 0 ? 1 : -1;
+    for (int place = first; place >= 0 && place < info.places; place += direction) {
         const fsc_status status = subject_move(c->faults->subject, place, &why);
         tell(c, status, &why);
         if (status == FSC_OK || !why.text[0])

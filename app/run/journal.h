@@ -17,7 +17,7 @@ typedef struct {
     uint64_t heard; /* orders the entries by their last occurrence; 0 once dismissed from the overlay */
 } journal_entry;
 
-enum { CALL_REGISTER, CALL_MAP, CALL_UNMAP, CALL_UNREGISTER, CALL_KINDS };
+#define CALL_KINDS 4
 extern const char *const call_names[CALL_KINDS];
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     char source[256], device[128], renderer[160], fallback[384];
     const char *compute, *transfer, *graphics; /* NULL if the run never got that far */
     bool deep;
-    int size[3], depth;
+    int size[3], fusion_depth;
     long long step;
     struct {
         char title[PANE_TITLE_SIZE];

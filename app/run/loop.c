@@ -62,11 +62,11 @@ static bool goes_on_until(frame_loop *l, simulation *s)
         complain(0, "the field is not finite at step %lld, so the run ends without meeting --until",
                  now.field.step);
     else
-        complain(0,
-                 "'%s' has been NaN for %d frames, so the run ends without meeting --until; look for a gap "
-                 "in the data, "
-                 "the root of a negative number, an AT past the REACH or a probe outside the field",
-                 until->items[0].name, MOST_NAN_FRAMES);
+        complain(
+            0,
+            "'%s' has been NaN for %d frames, so the run ends without meeting --until; look for a gap "
+            "in the data, the root of a negative number, an AT past the REACH or a probe outside the field",
+            until->items[0].name, MOST_NAN_FRAMES);
     j->faulted = true;
     return false;
 }

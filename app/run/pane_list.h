@@ -11,7 +11,7 @@ typedef struct {
     bool of_files; /* each name is a source of its own */
 } pane_list;
 
-/* What --arrows, --tracers, --height and --mask name, likewise. An empty name was not given. */
+/* What --arrows, --tracers, --height and --mask name, as for --show. An empty name was not given. */
 typedef struct {
     char names[COMPANIONS][1024];
     bool is_file[COMPANIONS];

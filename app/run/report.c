@@ -126,7 +126,7 @@ fsc_status report_write(const journal *j, int exit_status, const char *path, fai
     json_add_text(report, "renderer", or_null(facts->renderer));
     json_add_text(report, "fallback_reason", or_null(facts->fallback));
     json_add_text(report, "checks", facts->deep ? "deep" : "basic");
-    cJSON_AddNumberToObject(report, "fusion_depth", facts->depth);
+    cJSON_AddNumberToObject(report, "fusion_depth", facts->fusion_depth);
     cJSON_AddNumberToObject(report, "frames", (double)j->frames);
     cJSON_AddNumberToObject(report, "steps", (double)facts->step);
     cJSON_AddNumberToObject(report, "steps_this_run", (double)j->steps);

@@ -212,21 +212,28 @@ static fsc_status start(run *r, failure *why)
     return outputs_start(&r->outputs, *s->simulation.resume);
 }
 
-run *run_refuse(const run_settings *settings, fsc_status status, const failure *why)
+static run *new_run(const run_settings *settings)
 {
     run *r = calloc(1, sizeof *r);
     if (r) {
         r->settings = *settings;
         run_files_list(&r->settings, &r->files);
         journal_start(&r->journal);
-        journal_fail(&r->journal, status, why);
     }
+    return r;
+}
+
+run *run_refuse(const run_settings *settings, fsc_status status, const failure *why)
+{
+    run *r = new_run(settings);
+    if (r)
+        journal_fail(&r->journal, status, why);
     return r;
 }
 
 run *run_open(const run_settings *settings)
 {
-    run *r = run_refuse(settings, FSC_OK, NULL);
+    run *r = new_run(settings);
     failure why;
     if (r && journal_fail(&r->journal, prepare(r, &why), &why) == FSC_OK)
         r->started = journal_fail(&r->journal, start(r, &why), &why) == FSC_OK;
@@ -298,7 +305,7 @@ static void note_field(const simulation *s, bool measured, run_facts *facts)
     facts->size[0] = now.field.width;
     facts->size[1] = now.field.height / MAX(now.field.layers, 1);
     facts->size[2] = now.field.layers;
-    facts->depth = now.field.depth;
+    facts->fusion_depth = now.field.depth;
     facts->step = now.field.step;
     facts->has_field = true;
     facts->clamp = now.settings.clamp;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#define PATIENCE_SECONDS                                                                                     \
-    30 /* for a frame to be drawn, and for a client to take the next piece of a response */
+/* For a frame to be drawn, and for a client to take the next piece of a response. */
+#define PATIENCE_SECONDS 30
 #define CLOSE (-1)
 
 _Static_assert(LWS_PRE <= MESSAGE_HEADROOM, "libwebsockets writes its header in front of a message");

@@ -57,9 +57,11 @@ static inline uint32_t watcher_in_flight(const watcher *w)
     return w->sent - w->acknowledged;
 }
 
-void watcher_post(watcher *w, message_kind kind, const void *contents, size_t size); /* with the lock held */
-void watcher_ask_for_frame(watcher *w); /* likewise; the last one will not do */
-void watchers_end(stream *s);           /* likewise */
-void sender_run(void *argument);        /* the stream */
+/* These three are called with the lock held. */
+void watcher_post(watcher *w, message_kind kind, const void *contents, size_t size);
+void watcher_ask_for_frame(watcher *w); /* a new one, since the last will not do */
+void watchers_end(stream *s);
+
+void sender_run(void *argument); /* the argument is the stream */
 
 #endif

@@ -117,7 +117,7 @@ fsc_status simulation_check_room(const simulation *s, const equation *e, failure
     return device_check_room(s->device, planes * field_plane_bytes(size), e->name, size, why);
 }
 
-/* They would pass for a blow-up, or vanish in a comparison. */
+/* NaN or infinite inputs would pass for a blow-up, or vanish in a comparison. */
 static fsc_status warn_of_gaps(simulation *s)
 {
     equation_info *info = &s->equation->info;

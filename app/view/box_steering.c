@@ -80,9 +80,9 @@ bool steer_box(const pane *p, int key, look *l, steering_note *said)
     } else if (steps && l->mode == FSC_VIEW_SLICES) {
         step_slice(l, l->axis, pane_stage(p)->field[l->axis], steps, said);
     } else if (steps) {
+        const double *clip = l->clip[l->axis];
         move_along(p, l, steps * CLIP_STEP);
-        TEXT_SET(said->text, "%c from %.3g to %.3g of the box", "xyz"[l->axis], l -> clip[l->axis][0],
-                 l -> clip[l->axis][1]);
+        TEXT_SET(said->text, "%c from %.3g to %.3g of the box", "xyz"[l->axis], clip[0], clip[1]);
     } else {
         return false;
     }

@@ -15,7 +15,7 @@ const colormap colormaps[] = {
     {"plasma", "blue through magenta to yellow, perceptually even", false},
     {"cividis", "blue through grey to yellow, alike with and without colour blindness", false},
     {"turbo", "a smooth rainbow, for telling values apart; not even", false},
-    {"rdbu", "diverging: dark red, white, dark blue; centred likewise", true},
+    {"rdbu", "diverging: dark red, white, dark blue; the automatic range is centred as for coolwarm", true},
     {"twilight", "cyclic, for angles and phases: both ends are the same pale grey", false},
 };
 const int colormap_count = COUNT(colormaps);

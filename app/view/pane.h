@@ -30,9 +30,9 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
 void pane_close(pane *p); /* accepts NULL */
 
 look pane_look(const pane *p);
-look pane_drawn_look(
-    const pane *p); /* as far as that suits what is shown, which may have its own view and axes */
-look pane_flow_look(const pane *p); /* that vectors go by */
+/* The look, as far as it suits what is shown, which may have its own view and axes. */
+look pane_drawn_look(const pane *p);
+look pane_flow_look(const pane *p); /* the look that arrows and tracers go by */
 void pane_set_look(pane *p, const look *l);
 const char *pane_title(const pane *p);
 void pane_set_title(pane *p, const char *title);

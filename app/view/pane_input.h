@@ -8,7 +8,7 @@
 
 #define MOST_COMPONENTS 4
 
-/* What may go with it. Each is of its size. */
+/* The arrays that may go with a pane's own, each of the same size. A vector's y follows its x. */
 typedef enum { ARROW_X, ARROW_Y, TRACER_X, TRACER_Y, HEIGHT, MASK, COMPANIONS } companion;
 
 typedef struct {

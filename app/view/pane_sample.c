@@ -9,7 +9,8 @@ static fsc_status make_resident(pane *p, source *s)
     return s->width > 0 ? source_make_resident(s, p->painters.device, &p->rooms[room]) : FSC_OK;
 }
 
-/* Its health is then looked at apart, by way of a channel, which takes no computing. */
+/* For a field that is shown through a copy: its health is then checked apart, by way of a channel, which
+ * takes no computing. */
 static void keep_state(pane *p)
 {
     p->state = p->input.parts[0];
@@ -294,7 +295,7 @@ fsc_status pane_write(pane *p, void *vertices, int first, int count)
     if (pane_cloud(p)) {
         p->cloud.job.vertices = vertices;
         TRY(painter_run(&p->painters, PAINT_write_dots, &p->cloud.job, first, count));
-        return device_wait(p->painters.device); /* likewise */
+        return device_wait(p->painters.device); /* it reads the points, which their owner may change next */
     }
     if (p->input.kind == FSC_KIND_RGB) {
         p->blend.colours.grid = mesh;

@@ -38,8 +38,8 @@ bool viewer_closed(const viewer *v); /* by the user */
 bool viewer_has_hud(const viewer *v);
 void viewer_set_hud(viewer *v, bool on);
 void viewer_set_paused(viewer *v, bool paused);
-void viewer_set_remote(
-    viewer *v); /* Esc then closes only the help, since browsers and notebooks use it too */
+/* Esc then closes only the help, since browsers and notebooks use it too. */
+void viewer_set_remote(viewer *v);
 void viewer_toast(viewer *v, const char *format, ...) PRINTF_LIKE(2); /* a line that shows for a moment */
 void viewer_invalidate(viewer *v);
 bool viewer_needs_draw(viewer *v);

@@ -22,8 +22,7 @@ typedef struct {
     size_t bytes;         /* of an image, with no gap between its rows */
     bool ours;            /* made by the library */
     void **variable;      /* where the caller keeps a Direct3D object, if they said */
-    long references,
-        device_references; /* Direct3D: those on it, and on its device, that are not the caller's */
+    long references;      /* Direct3D: those on it that are not the caller's */
 } graphics_buffer;
 
 typedef struct graphics graphics;
