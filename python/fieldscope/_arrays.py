@@ -240,16 +240,14 @@ def describe_batch(source: Any, kind: str | None = None, *, in_3d: bool = False)
     if getattr(source, "requires_grad", False) and hasattr(source, "detach"):
         source = source.detach()
     with _on_its_device(source):
-        if _library_of(
-            source, "torch", "Tensor"
-        ):  # which may only have noted that it is conjugated or negated
+        # A tensor may only have noted that it is conjugated or negated.
+        if _library_of(source, "torch", "Tensor"):
             source = source.resolve_conj().resolve_neg()
         array, owner = _export(source)
     if kind == "volume" or (in_3d and kind not in _KINDS and len(array.axes) > 2):
         return _as_volumes(array), owner
-    masked_bytes = (
-        isinstance(source, np.ma.MaskedArray) and source.dtype == np.uint8
-    )  # which are floats by now
+    # A masked array's bytes have become floats by now.
+    masked_bytes = isinstance(source, np.ma.MaskedArray) and source.dtype == np.uint8
     return _as_batch(array, kind, of_bytes=array.code == "u1" or masked_bytes), owner
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from fieldscope import _arrays, _library, _options
-from fieldscope._errors import BadArgumentError, Error, Listener, UnknownNameError
+from fieldscope._errors import Error, Listener, UnknownNameError
 from fieldscope._loan import FieldArray
 
 # In the order of the C enumerations.
@@ -114,7 +114,7 @@ class Field:
     ) -> None:
         width, height, depth = _options.field_size(size)
         if not 0 <= operator.index(seed) < 2**32:
-            raise BadArgumentError(f"seed must be from 0 to {2**32 - 1}, not {seed}", "bad-argument")
+            raise _options.bad_argument(f"seed must be from 0 to {2**32 - 1}, not {seed}")
         starts, _owners = _starts(init, in_3d=depth > 0 or not width)
         if device is None and compute != "cpu":
             ordinals = (_arrays.cuda_ordinal(value) for value in (init or {}).values())
@@ -238,7 +238,7 @@ class Field:
         """Ctrl+C stops it between two steps, and `steps` then tells how far it came."""
         left = operator.index(steps)
         if not 0 <= left <= _MOST_STEPS:
-            raise BadArgumentError(f"steps must be from 0 to {_MOST_STEPS}, not {steps}", "bad-argument")
+            raise _options.bad_argument(f"steps must be from 0 to {_MOST_STEPS}, not {steps}")
         while left:  # in short calls, because Python cannot interrupt one into C
             now, started = min(left, self._steps_a_call), time.perf_counter()
             self._check(self._library.fsc_field_step(self._handle, now))

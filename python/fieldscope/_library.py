@@ -154,8 +154,6 @@ def load() -> c.CDLL:
         (library.fsc_view_due, c.c_bool, [view]),
         (library.fsc_view_request_frame, None, [view]),
         (library.fsc_view_show, c.c_bool, [view, c.POINTER(Array)]),
-        (library.fsc_view_hold, c.c_bool, [view, c.POINTER(Array)]),
-        (library.fsc_view_offer_at, c.c_bool, [view, c.POINTER(Array), count, text]),
         (library.fsc_view_show_panes_at, c.c_bool, panes),
         (library.fsc_view_offer_panes_at, c.c_bool, panes),
         (library.fsc_view_hold_panes_at, c.c_bool, panes),

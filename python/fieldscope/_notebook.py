@@ -45,7 +45,7 @@ class Output:
         from fieldscope._widget import Widget
 
         self._view = weakref.ref(view)
-        self._busy, self._stirred, self._displayed_by_this_cell = True, False, False
+        self._busy, self._heard_input, self._displayed_by_this_cell = True, False, False
         self._last_still: bytes | None = None
         new_handle: Any = DisplayHandle
         self._live, self._still = new_handle(), new_handle()
@@ -93,11 +93,11 @@ class Output:
     def _hear_input(self) -> None:
         """Between cells nothing is changing the array, so it can be read again: for a zoom, or the cursor."""
         view = self._view()
-        self._stirred = True
+        self._heard_input = True
         if view and not self._busy:
             view._refresh(always=True)
 
     def _hear_rest(self) -> None:
-        if self._stirred and not self._busy:
-            self._stirred = False
+        if self._heard_input and not self._busy:
+            self._heard_input = False
             self.update_still()

@@ -13,14 +13,31 @@ import numpy as np
 from fieldscope._errors import BadArgumentError
 
 SERVE_LINKS = -1
-_NOTHING = {"extent": "none", "label": "", "scale": "linear", "theme": "dark", "profile": "off"}
-_NOTHING |= {"arrow_scale": "auto", "tracer_count": "auto", "tracer_step": "auto", "level": "auto"}
-_NOTHING |= {"opacity": "1", "clip": "0:1,0:1,0:1", "cuts": "0.5,0.5,0.5", "box": "auto"}
+# What a setting of None stands for.
+_DEFAULTS = {
+    "extent": "none",
+    "label": "",
+    "scale": "linear",
+    "theme": "dark",
+    "profile": "off",
+    "arrow_scale": "auto",
+    "tracer_count": "auto",
+    "tracer_step": "auto",
+    "level": "auto",
+    "opacity": "1",
+    "clip": "0:1,0:1,0:1",
+    "cuts": "0.5,0.5,0.5",
+    "box": "auto",
+}
+
+
+def bad_argument(message: str) -> BadArgumentError:
+    return BadArgumentError(message, "bad-argument")
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
     if value not in choices:
-        raise BadArgumentError(f"{name} must be one of {', '.join(choices)}, not {value!r}", "bad-argument")
+        raise bad_argument(f"{name} must be one of {', '.join(choices)}, not {value!r}")
     return choices.index(value)
 
 
@@ -29,7 +46,7 @@ def _pair(name: str, value: Any, convert: Callable[[Any], Any]) -> tuple[Any, ..
     try:
         first, second = value
     except (TypeError, ValueError):
-        raise BadArgumentError(f"{name} must be two numbers, not {value!r}", "bad-argument") from None
+        raise bad_argument(f"{name} must be two numbers, not {value!r}") from None
     return convert(first), convert(second)
 
 
@@ -42,7 +59,7 @@ def size(name: str, value: object) -> tuple[int, int]:
         return 0, 0
     width, height = _pair(name, value, operator.index)
     if not (0 < width < 2**31 and 0 < height < 2**31):
-        raise BadArgumentError(f"{name} must be a positive width and height, not {value}", "bad-argument")
+        raise bad_argument(f"{name} must be a positive width and height, not {value}")
     return width, height
 
 
@@ -52,22 +69,20 @@ def field_size(value: Any) -> tuple[int, int, int]:
         return *size("size", value), 0
     depth = operator.index(value[2])
     if not 0 < depth < 2**31:
-        raise BadArgumentError(
-            f"size must be a positive width, height and depth, not {value}", "bad-argument"
-        )
+        raise bad_argument(f"size must be a positive width, height and depth, not {value}")
     return *size("size", (value[0], value[1])), depth
 
 
 def device(ordinal: int | None) -> int:
     if ordinal is not None and not 0 <= ordinal < 2**16:
-        raise BadArgumentError(f"device must be a CUDA ordinal, not {ordinal}", "bad-argument")
+        raise bad_argument(f"device must be a CUDA ordinal, not {ordinal}")
     return 0 if ordinal is None else ordinal + 1
 
 
 def path(value: str | os.PathLike[str]) -> bytes:
     name = os.fsencode(value)
     if b"\0" in name:
-        raise BadArgumentError(f"a file's name cannot hold a null character: {value!r}", "bad-argument")
+        raise bad_argument(f"a file's name cannot hold a null character: {value!r}")
     return name
 
 
@@ -76,7 +91,7 @@ def number(name: str, value: Any) -> float:
     try:
         return float(value.item() if hasattr(value, "item") else value)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise BadArgumentError(f"{name} must be one real number: {error}", "bad-argument") from error
+        raise bad_argument(f"{name} must be one real number: {error}") from error
 
 
 def colour_range(value: object) -> tuple[float, float]:
@@ -84,7 +99,7 @@ def colour_range(value: object) -> tuple[float, float]:
         return 0, 0
     low, high = _pair("range", value, float)
     if not -math.inf < low < high < math.inf:
-        raise BadArgumentError(f"range must be finite and rising, not {value}", "bad-argument")
+        raise bad_argument(f"range must be finite and rising, not {value}")
     return low, high
 
 
@@ -93,9 +108,7 @@ def serve(value: object) -> int:
         return int(bool(value))
     port = operator.index(value) if hasattr(value, "__index__") else -1
     if not 0 <= port < 2**16:
-        raise BadArgumentError(
-            f"serve must be True, or a port from 0 to 65535, not {value!r}", "bad-argument"
-        )
+        raise bad_argument(f"serve must be True, or a port from 0 to 65535, not {value!r}")
     return port + 1
 
 
@@ -107,8 +120,8 @@ def spelt(name: str, value: Any) -> bytes:
         text = "on" if value else "off"
     elif name == "range":
         text = "auto" if _is_unset(value) else "{!r}:{!r}".format(*colour_range(value))
-    elif value is None and name in _NOTHING:
-        text = _NOTHING[name]
+    elif value is None and name in _DEFAULTS:
+        text = _DEFAULTS[name]
     elif name in ("extent", "clip"):
         ends = [repr(float(number)) for number in np.ravel(value)]
         text = ",".join(":".join(ends[first : first + 2]) for first in range(0, len(ends), 2))

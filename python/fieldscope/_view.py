@@ -31,18 +31,12 @@ _TRANSFERS = ("auto", "zero-copy", "staged", "host", "cuda")
 _GRAPHICS = ("auto", "gl", "d3d11")
 _REDUCTIONS = ("auto", "mean", "max", "min")
 _CHECKS = ("basic", "deep")
-_SETTINGS = {"title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme"}
-_SETTINGS |= {
-    "profile",
-    "arrow_scale",
-    "tracer_count",
-    "tracer_step",
-    "level",
-    "opacity",
-    "clip",
-    "cuts",
-    "box",
-}
+# The options of View that set() can change.
+_SETTINGS = (
+    *("title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme", "profile"),
+    *("arrow_scale", "tracer_count", "tracer_step", "level", "opacity", "clip", "cuts", "box"),
+)
+_PER_THREAD_STREAM = 2  # CUDA's per-thread default stream
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
 
 
@@ -191,8 +185,11 @@ class View:
         self._listener.conclude(failed=not self._address)
         self._finalizer = weakref.finalize(self, _close, self._library, self._address, callback)
         self._served = bool(port)
-        later: dict[str, object] = {"scale": scale, "extent": extent, "label": label, "theme": theme}
-        later |= {
+        later: dict[str, object] = {
+            "scale": scale,
+            "extent": extent,
+            "label": label,
+            "theme": theme,
             "profile": profile,
             "arrow_scale": arrow_scale,
             "tracer_count": tracer_count,
@@ -256,7 +253,7 @@ class View:
 
     def _remember(self, array: object) -> None:
         if self._may_be_displayed:
-            self._last = _Skipped.keep(array).array
+            self._last, _ = _panes.keep(array)
 
     def _refresh(self, *, always: bool = False) -> None:
         """Draws the array that was skipped or, if `always`, the last one. It is not the caller's call, so it
@@ -320,9 +317,8 @@ class View:
             return True
         layout = _panes.Layout(array, in_3d=self._in_3d)
         with self._turn:
-            if force or (
-                self._served and not self._is_paused()
-            ):  # it was due, though its watcher may be busy by now
+            # A served frame was due, though its watcher may be busy by now.
+            if force or (self._served and not self._is_paused()):
                 self._library.fsc_view_request_frame(self._handle)
             shown = self._offer(layout)
             if shown:
@@ -387,9 +383,8 @@ class View:
         layout = _panes.Layout(array, in_3d=self._in_3d)
         with self._turn:
             self._skipped = None
-            if (
-                self._output and not self._recording
-            ):  # for the still picture, which is all that an interrupt leaves
+            # For the still picture, which is all that an interrupt leaves.
+            if self._output and not self._recording:
                 self._draw_again(array)
         handle, results, done = self._handle, [], threading.Event()
 
@@ -397,7 +392,7 @@ class View:
             results.append(self._library.fsc_view_hold_panes_at(handle, *layout.arguments(b"hold")))
             done.set()
 
-        if 2 in layout.streams:  # the per-thread default stream, which only this thread can wait for
+        if _PER_THREAD_STREAM in layout.streams:  # which only this thread can wait for
             self._library.fsc_view_show_panes_at(handle, *layout.arguments(b"hold"))
         # On another thread, because Python cannot interrupt a call into C.
         threading.Thread(target=wait, daemon=True).start()
