@@ -269,8 +269,12 @@ def test_a_3d_file_opens_as_its_first_slice_and_is_dumped_as_it_is_shown():
         ("heat-3d --cuts 2,0,0", ["--cuts"]),
         ("heat-3d --box 1,1,0", ["--box"]),
         ("heat-3d --level nan", ["--level"]),
+        ("heat --level 1", ["--level is for a 3D field"]),
+        ("heat --view slices", ["--view slices is for a 3D field"]),
+        ("input.npy --level 1", ["--level is for a 3D array"]),
         ("heat-3d --size 8x100000x100000", ["2000000000"]),
     ],
 )
 def test_refusals(options, words):
+    saved(np.zeros((4, 4)))
     assert_one_message(run(*options.split(), status=2), *words)

@@ -118,6 +118,15 @@ static void aim_at_slice(content *c, long long slice, int slices)
         c->looks[i].cuts[2] = ((double)slice + 0.5) / slices;
 }
 
+/* What asked for a view, for a message: --level implies iso, and a field may suggest any. */
+static short_text name_view(const look_choices *asked, fsc_view_mode mode)
+{
+    short_text out = {"--level"};
+    if (mode != FSC_VIEW_ISO || !asked->look.has_level)
+        TEXT_SET(out.text, asked->has_mode ? "--view %s" : "the view '%s'", view_mode_names[mode]);
+    return out;
+}
+
 static fsc_status load_data(content *c, const run_settings *settings, const spec_list *files, failure *why)
 {
     static const fsc_kind kinds[] = {
@@ -138,8 +147,8 @@ static fsc_status load_data(content *c, const run_settings *settings, const spec
     const dataset_info first = dataset_describe(c->datasets[0]);
     if (mode_is_3d(c->looks[0].mode) && (first.slices == 1 || first.components > 1))
         return FAIL(
-            why, FSC_ERROR_ARGUMENT, "--view %s is for a 3D array of real numbers, and %s has shape %s%s",
-            view_mode_names[c->looks[0].mode], first.name, shape_format(first.stored).text,
+            why, FSC_ERROR_ARGUMENT, "%s is for a 3D array of real numbers, and %s has shape %s%s",
+            name_view(&settings->look, c->looks[0].mode).text, first.name, shape_format(first.stored).text,
             first.is_complex                                  ? " of complex ones"
             : first.stored->axes > 2 && first.components == 1 ? ", whose axes of length 1 do not count"
                                                               : "");
@@ -188,8 +197,8 @@ static fsc_status load_field(content *c, const run_settings *settings, failure *
     }
     const simulation_info info = simulation_describe(c->simulation);
     if (mode_is_3d(c->looks[0].mode) && !info.field.layers)
-        return FAIL(why, FSC_ERROR_ARGUMENT, "the view '%s' is for a 3D field, and %s is 2D",
-                    view_mode_names[c->looks[0].mode], info.equation->name);
+        return FAIL(why, FSC_ERROR_ARGUMENT, "%s is for a 3D field, and %s is 2D",
+                    name_view(&settings->look, c->looks[0].mode).text, info.equation->name);
     if (info.field.layers)
         aim_at_slice(c, settings->simulation.slice, info.field.layers);
     return choose_companions(c, settings, why);
