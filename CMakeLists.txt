@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(fieldscope VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "See a 2D field live from GPU memory, with every CUDA-graphics call checked")
+project(fieldscope VERSION 0.2.0 LANGUAGES C
+        DESCRIPTION "See a 2D or 3D field live from GPU memory, with every CUDA-graphics call checked")
 
 option(FSC_CUDA "Build the CUDA kernels, if a toolkit is found" ON)
 option(FSC_INTEROP_ONLY "Build only libfieldscope-interop, which needs no packages" OFF)

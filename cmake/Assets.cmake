@@ -108,6 +108,7 @@ fsc_asset_folder(shaders shaders)
 fsc_asset_folder(colormaps assets/colormaps)
 fsc_asset_folder(templates assets/templates)
 fsc_asset_folder(page assets/page)
+fsc_asset_folder(bench assets/bench)
 fsc_asset(fonts/mono.ttf ${FSC_FONT})
 
 get_property(symbols GLOBAL PROPERTY FSC_ASSETS)

@@ -17,7 +17,7 @@ else()
   add_compile_definitions(_GNU_SOURCE)
 endif()
 if(FSC_SANITIZE)
-  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

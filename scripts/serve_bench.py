@@ -15,23 +15,9 @@ from typing import Any
 
 import fieldscope
 import torch
-import websocket
+from watcher import connect, take
 
 SIDE = 4096
-
-
-def connect(url: str) -> Any:
-    socket = websocket.create_connection(url.replace("http", "ws", 1), timeout=10, http_no_proxy=["*"])
-    socket.send("size 1920 1080 100")
-    return socket
-
-
-def take(socket: Any) -> bytes:
-    """The next picture, acknowledged."""
-    while (message := socket.recv())[:1] == b"T":
-        pass
-    socket.send(f"ack {int.from_bytes(message[4:8], 'little')}")
-    return bytes(message)
 
 
 def width_of(jpeg: bytes) -> int:

@@ -68,12 +68,17 @@ def test_a_let_is_one_random_field_however_it_is_read(path):
     assert results[0][1] == pytest.approx([0, 12**-0.5], abs=0.005)
 
 
+REAL_EQUATIONS = {
+    **dict.fromkeys(["cahn-hilliard", "acoustic"]),
+    **dict.fromkeys(["shallow-water", "kuramoto-sivashinsky", "spinodal"], ROOT / "examples" / "fields"),
+    "wide-wave": ROOT / "assets" / "bench",
+}
+
+
 @pytest.mark.parametrize("path", ENGINES)
-@pytest.mark.parametrize(
-    "name", ["cahn-hilliard", "acoustic", "shallow-water", "kuramoto-sivashinsky", "spinodal"]
-)
+@pytest.mark.parametrize("name", REAL_EQUATIONS)
 def test_the_real_equations_fuse_and_keep_their_bits(path, name):
-    source = name if name in ("cahn-hilliard", "acoustic") else ROOT / "examples" / "fields" / f"{name}.field"
+    source = REAL_EQUATIONS[name] / f"{name}.field" if REAL_EQUATIONS[name] else name
     ways = [("plain", [61]), ("fused", [61]), ("fused", [7, 1, 53])]
     cases = [((301, 260), boundary, *way) for boundary in ("periodic", "clamp") for way in ways]
     results = run_cases(source, path, cases)
@@ -82,4 +87,4 @@ def test_the_real_equations_fuse_and_keep_their_bits(path, name):
         assert (state.tobytes(), measures) == (plain.tobytes(), plain_measures), cases[i]
         assert np.isfinite(state).all()
         assert state[0].std() > 0
-        assert depth > (name != "shallow-water")
+        assert depth > (name not in ("shallow-water", "wide-wave"))

@@ -20,8 +20,7 @@ bool equation_is_builtin(const char *name)
     return find_builtin(name) != NULL;
 }
 
-static fsc_status make_equation(const char *path, const char *text, size_t length, equation **out,
-                                failure *why)
+fsc_status equation_open_text(const char *path, const char *text, size_t length, equation **out, failure *why)
 {
     equation *e = calloc(1, sizeof *e);
     fsc_status status = FAIL(why, FSC_ERROR_MEMORY, "no memory is left to read %s", path);
@@ -48,7 +47,7 @@ fsc_status equation_open_builtin(const char *name, equation **out, failure *why)
     if (!builtin)
         return FAIL(why, FSC_ERROR_ARGUMENT, "there is no built-in field '%s'", name);
     const asset *text = asset_find("fields", name, ".field"), *image = asset_find("device", name, ".fatbin");
-    TRY(make_equation(text->name, (const char *)text->data, text->size, out, why));
+    TRY(equation_open_text(text->name, (const char *)text->data, text->size, out, why));
     (*out)->builtin = true;
     (*out)->cpu = builtin->cpu[cpu_best_level()]();
     (*out)->image[PART_PLAIN] = (*out)->image[PART_FUSED] = image ? image->data : NULL;
@@ -62,7 +61,7 @@ fsc_status equation_open_file(const char *path, equation **out, failure *why)
     char *text = read_whole_file(path, EQUATION_MAX_BYTES, &length);
     if (!text)
         return FAIL(why, FSC_ERROR_ARGUMENT, "cannot read the field file %s: %s", path, strerror(errno));
-    fsc_status status = make_equation(path, text, length, out, why);
+    fsc_status status = equation_open_text(path, text, length, out, why);
     free(text);
     return status;
 }

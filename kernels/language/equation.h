@@ -37,9 +37,11 @@ typedef struct {
 
 bool equation_is_builtin(const char *name);
 fsc_status equation_open_builtin(const char *name, equation **out, failure *why);
-fsc_status equation_open_file(const char *path, equation **out,
-                              failure *why); /* reads it, but does not compile it */
-void equation_close(equation *e);            /* accepts NULL */
+/* These two do not compile it. The second only names it by `path`. */
+fsc_status equation_open_file(const char *path, equation **out, failure *why);
+fsc_status equation_open_text(const char *path, const char *text, size_t length, equation **out,
+                              failure *why);
+void equation_close(equation *e); /* accepts NULL */
 /* The hash of a file's text, as in equation.text_hash; 0 if it cannot be read just now. */
 uint64_t equation_file_hash(const char *path);
 

@@ -10,11 +10,11 @@
 #define READ_DY(row) ((row) % FSC_MAX_SPAN - FSC_MAX_REACH)
 #define READ_DZ(row) ((row) / FSC_MAX_SPAN - FSC_MAX_REACH)
 
-/* Bit dx + FSC_MAX_REACH of columns[block][plane][READ_ROW(dy, dz)]. */
 typedef struct {
-    uint16_t columns[EQUATION_MAX_BLOCKS][EQUATION_MAX_PLANES][READ_ROWS];
-    bool lets_may_overreach; /* one has an offset that is not known here; a LET's readers then read its centre
-                                too */
+    /* A LET has an offset that is not known here; its readers then read its centre too. */
+    bool lets_may_overreach;
+    /* Bit dx + FSC_MAX_REACH of columns[block][plane][READ_ROW(dy, dz)], for the blocks up to INIT. */
+    uint16_t columns[][EQUATION_MAX_PLANES][READ_ROWS];
 } read_sets;
 
 /* `out` starts zeroed. It also sets the plan's `reach`, and `set_by_init`. */

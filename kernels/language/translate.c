@@ -112,7 +112,8 @@ fsc_status translate_equation(const char *path, const char *text, size_t length,
             blame_pasted_character(&file, seen.code.items);
     }
     if (status == FSC_OK) {
-        read_sets *reads = calloc(1, sizeof *reads);
+        read_sets *reads =
+            calloc(1, sizeof *reads + (size_t)(equation_step_block(info) + 2) * sizeof reads->columns[0]);
         status = reads ? write_program(&file, length, &seen, &blocks, info, reads, program)
                        : field_text_out_of_memory(&file);
         free(reads);

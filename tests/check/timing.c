@@ -32,6 +32,22 @@ CASE(time_frames)
     release_buffer(buffer);
 }
 
+/* For scripts/endurance.py: 100,000 frames, with a new buffer for each thousand. */
+CASE(time_a_long_run)
+{
+    start(CORE);
+    for (int round = 0; round < 100; round++) {
+        const shared buffer = share_vertices();
+        for (int frame = 0; frame < 1000; frame++) {
+            write_buffer(buffer.resource, HALF);
+            gl.DrawArrays(GL_POINTS, 0, 1);
+        }
+        release_buffer(buffer);
+        printf("%d\n", 1000 * (round + 1));
+        fflush(stdout);
+    }
+}
+
 /* A million vertices in a thousand draws, each of which reaches from one end of the buffer to the other. */
 CASE(time_scattered_draws)
 {

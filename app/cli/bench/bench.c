@@ -1,9 +1,13 @@
 #include "bench.h"
 
+#include "assets/assets.h"
 #include "base/os.h"
 #include "run/report.h"
 
 #include <stdio.h>
+
+#define SETTLING_SPELLS 8
+#define TIMED_SPELLS 15
 
 void bench_add(bench *b, const char *name, const char *variant, const char *unit, const double quartiles[3],
                double ratio)
@@ -27,18 +31,8 @@ void bench_add(bench *b, const char *name, const char *variant, const char *unit
     fflush(stdout);
 }
 
-fsc_status bench_race(bench *b, const char *name, contender *contenders, int count, int rounds)
+static void add_all(bench *b, const char *name, contender *contenders, int count, int rounds)
 {
-    const int warm_ups = b->quick ? 1 : MAX(rounds / 8, 2);
-    rounds = b->quick ? 3 : MIN(rounds, (int)COUNT(contenders->samples));
-    for (int round = -warm_ups; round < rounds; round++)
-        for (int turn = 0; turn < count; turn++) {
-            contender *c = &contenders[round % 2 ? count - 1 - turn : turn];
-            const double start = os_seconds();
-            TRY(c->once(c->context));
-            const double seconds = os_seconds() - start;
-            c->samples[MAX(round, 0)] = c->work > 0 ? c->work / seconds : 1e3 * seconds;
-        }
     const double baseline = median_of(contenders[count - 1].samples, (size_t)rounds);
     for (contender *c = contenders; c < contenders + count; c++) {
         const double median = median_of(c->samples, (size_t)rounds);
@@ -46,6 +40,41 @@ fsc_status bench_race(bench *b, const char *name, contender *contenders, int cou
                   (double[]){c->samples[rounds / 4], median, c->samples[rounds - 1 - rounds / 4]},
                   c->work > 0 ? median / baseline : baseline / median);
     }
+}
+
+/* Calls it once, and again until `seconds` have passed. A round before the first leaves a sample that the
+ * first replaces. */
+static fsc_status take_sample(contender *c, int round, double seconds)
+{
+    const double start = os_seconds();
+    double taken;
+    int calls = 0;
+    do {
+        TRY(c->once(c->context));
+        calls++;
+    } while ((taken = os_seconds() - start) < seconds);
+    c->samples[MAX(round, 0)] = c->work > 0 ? c->work * calls / taken : 1e3 * taken / calls;
+    return FSC_OK;
+}
+
+fsc_status bench_race(bench *b, const char *name, contender *contenders, int count, int rounds)
+{
+    const int warm_ups = b->quick ? 1 : MAX(rounds / 8, 2);
+    rounds = b->quick ? 3 : MIN(rounds, (int)COUNT(contenders->samples));
+    for (int round = -warm_ups; round < rounds; round++)
+        for (int turn = 0; turn < count; turn++)
+            TRY(take_sample(&contenders[round % 2 ? count - 1 - turn : turn], round, 0));
+    add_all(b, name, contenders, count, rounds);
+    return FSC_OK;
+}
+
+fsc_status bench_sustain(bench *b, const char *name, contender *contenders, int count)
+{
+    const int settling = b->quick ? 1 : SETTLING_SPELLS, rounds = b->quick ? 3 : TIMED_SPELLS;
+    for (contender *c = contenders; c < contenders + count; c++)
+        for (int round = -settling; round < rounds; round++)
+            TRY(take_sample(c, round, b->quick ? 0 : c->seconds / (settling + rounds)));
+    add_all(b, name, contenders, count, rounds);
     return FSC_OK;
 }
 
@@ -59,7 +88,7 @@ void bench_verify(bench *b, const char *name, bool correct)
 fsc_status bench_open_display(bench *b, display *d)
 {
     const display_settings settings = {.headless = true,
-                                       .size = {b->quick ? 320 : 1920, b->quick ? 180 : 1080},
+                                       .size = {b->quick ? 480 : 1920, b->quick ? 270 : 1080},
                                        .device = {.graphics = b->settings->graphics,
                                                   .transfer = b->settings->transfer,
                                                   .ordinal = b->settings->device}};
@@ -76,12 +105,23 @@ fsc_status bench_open_display(bench *b, display *d)
     return FSC_OK;
 }
 
+static fsc_status compile_own(const device *d, const asset *text, equation **e, failure *why)
+{
+    TRY(equation_open_text(text->name, (const char *)text->data, text->size, e, why));
+    TRY(equation_compile(*e, field_target(d), PART_PLAIN, why));
+    return equation_compile(*e, field_target(d), PART_FUSED, why);
+}
+
 fsc_status bench_open_field(const display *d, const char *name, const int size[3], equation **e, field **f)
 {
     failure why;
-    const fsc_status status = equation_open_builtin(name, e, &why);
+    const fsc_status status = equation_is_builtin(name)
+                                  ? equation_open_builtin(name, e, &why)
+                                  : compile_own(&d->device, asset_find("bench", name, ".field"), e, &why);
+    if (status == FSC_ERROR_UNAVAILABLE)
+        complain(0, "%s is left out: %s", name, why.text);
     if (status != FSC_OK)
-        return report_failure(d->reporter, status, &why);
+        return status == FSC_ERROR_UNAVAILABLE ? status : report_failure(d->reporter, status, &why);
     TRY(field_open(f, &d->device, *e, size));
     return field_reset(*f);
 }

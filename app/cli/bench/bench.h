@@ -24,17 +24,22 @@ typedef struct {
     void *context;
     double work; /* units of the rate in one call; 0 to report milliseconds */
     const char *unit;
+    double seconds; /* that bench_sustain runs it for */
     double samples[400];
 } contender;
 
 /* Warms each up, then times them in turn, so that all meet the same clocks and neighbours. The last is the
  * baseline that ratios refer to. */
 fsc_status bench_race(bench *b, const char *name, contender *contenders, int count, int rounds);
+/* Runs each alone and without a pause, and times the later part. By then a GPU has reached its power limit,
+ * and has the clock that a long run gets. */
+fsc_status bench_sustain(bench *b, const char *name, contender *contenders, int count);
 void bench_add(bench *b, const char *name, const char *variant, const char *unit, const double quartiles[3],
                double ratio);
 void bench_verify(bench *b, const char *name, bool correct);
 fsc_status bench_open_display(bench *b, display *d);
-/* The caller closes both, even after a failure. */
+/* A built-in field, or one of assets/bench. The caller closes both, even after a failure.
+ * FSC_ERROR_UNAVAILABLE, where there is no compiler for it, has had a note and no diagnostic. */
 fsc_status bench_open_field(const display *d, const char *name, const int size[3], equation **e, field **f);
 fsc_status bench_roughen(const device *d,
                          field *f); /* paints strokes all over, so that no large part is constant or zero */

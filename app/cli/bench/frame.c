@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define MOST_BENCH_PANES 4
+
 typedef struct {
     viewer *viewer;
     field *field;
@@ -20,11 +22,15 @@ static fsc_status our_frame(void *context)
     TRY(viewer_map_ahead(d->viewer));
     TRY(field_advance(d->field, 1));
     TRY(device_wait(&viewer_display(d->viewer)->device));
-    const pane_input shown = pane_input_of(source_of_field(d->field));
+    const pane_grid *panes = viewer_panes(d->viewer);
+    pane_input shown[MOST_BENCH_PANES];
     look wanted = DEFAULT_LOOK;
     wanted.mode = d->mode;
-    pane_set_look(viewer_pane(d->viewer), &wanted);
-    return viewer_draw(d->viewer, &(frame_desc){.inputs = &shown, .title = "heat", .subtitle = "benchmark"});
+    for (int i = 0; i < panes->count; i++) {
+        shown[i] = pane_input_of(source_of_field(d->field));
+        pane_set_look(panes->panes[i], &wanted);
+    }
+    return viewer_draw(d->viewer, &(frame_desc){.inputs = shown, .title = "heat", .subtitle = "benchmark"});
 }
 
 static void write_every_cell_on_cpu(const void *plane, const void *vertices)
@@ -77,18 +83,20 @@ static fsc_status simple_frame(void *context)
                : REPORT(v->reporter, RULE_DRIVER_ERROR, NULL, NULL, "%s", v->renderer->error);
 }
 
-/* A frame that drew its field has a tenth of its pixels in colour; the background and the text are grey. */
+/* The background and the text are grey, and the last colour bar is in the right third. */
 static bool drew_something(viewer *v)
 {
     picture frame = {0};
-    size_t coloured = 0;
+    long long coloured = 0;
     const bool read = viewer_read(v, &frame) == FSC_OK;
-    const size_t pixels = (size_t)frame.width * (size_t)frame.height;
-    if (read)
-        for (const uint8_t *p = frame.rgba; p < frame.rgba + 4 * pixels; p += 4)
-            coloured += MAX(MAX(p[0], p[1]), p[2]) - MIN(MIN(p[0], p[1]), p[2]) > 30;
+    const long long pixels = read ? (long long)frame.width * frame.height : 0;
+    for (long long i = 0; i < pixels; i++) {
+        const uint8_t *p = frame.rgba + 4 * i;
+        coloured += i % frame.width < 2 * frame.width / 3 &&
+                    MAX(MAX(p[0], p[1]), p[2]) - MIN(MIN(p[0], p[1]), p[2]) > 30;
+    }
     free(frame.rgba);
-    return coloured > pixels / 20;
+    return coloured > pixels / 100;
 }
 
 static fsc_status prepare_baseline(drawing *d)
@@ -102,25 +110,34 @@ static fsc_status prepare_baseline(drawing *d)
     return device_find(&v->device, d->module, "fsc_simple_points", write_every_cell_on_cpu, &d->writer);
 }
 
-static fsc_status race_size(bench *b, viewer *v, int side, bool ridged, bool with_baseline)
+typedef struct {
+    int size[3];
+    int panes;
+    bool ridged; /* all over; tall ridges hide one another, and so cost several times the pixels */
+    bool with_baseline;
+} frame_case;
+
+static fsc_status race_views(bench *b, viewer *v, field *f, const frame_case *c)
 {
     const display *d = viewer_display(v);
-    equation *heat = NULL;
-    field *f = NULL;
-    fsc_status status = bench_open_field(d, "heat", (int[]){side, side, 0}, &heat, &f);
-    drawing ways[] = {{.viewer = v, .field = f, .mode = FSC_VIEW_FLAT},
-                      {.viewer = v, .field = f},
-                      {.viewer = v, .field = f}};
-    contender contenders[] = {{.name = "flat", .once = our_frame, .context = &ways[0]},
-                              {.name = "surface", .once = our_frame, .context = &ways[1]},
-                              {.name = "a point for every cell", .once = simple_frame, .context = &ways[2]}};
-    const int count = with_baseline ? 3 : 2;
-    char name[32];
-    TEXT_SET(name, "heat %dx%d%s", side, side, ridged ? " ridged" : "");
-    if (status == FSC_OK && ridged)
-        status = bench_roughen(&d->device, f);
-    if (status == FSC_OK && with_baseline)
-        status = prepare_baseline(&ways[2]);
+    const bool is_3d = c->size[2] > 0;
+    drawing ways[] = {{v, f, is_3d ? FSC_VIEW_VOLUME : FSC_VIEW_FLAT},
+                      {v, f, is_3d ? FSC_VIEW_ISO : FSC_VIEW_SURFACE},
+                      {v, f, FSC_VIEW_SLICES}};
+    contender contenders[] = {
+        {is_3d ? "volume" : "flat", our_frame, &ways[0]},
+        {is_3d ? "iso" : "surface", our_frame, &ways[1]},
+        {is_3d ? "slices" : "a point for every cell", is_3d ? our_frame : simple_frame, &ways[2]}};
+    const int count = is_3d || c->with_baseline ? 3 : 2;
+    char name[48];
+    TEXT_SET(name, "%s %s%s", is_3d ? "heat-3d" : "heat", text_size(c->size).text,
+             c->ridged ? " ridged" : "");
+    if (c->panes > 1)
+        TEXT_ADD(name, ", %d panes", c->panes);
+    if (c->ridged)
+        TRY(bench_roughen(&d->device, f));
+    TRY(viewer_set_pane_count(v, c->panes, &DEFAULT_LOOK));
+    fsc_status status = c->with_baseline ? prepare_baseline(&ways[2]) : FSC_OK;
     for (int i = 0; i < count && status == FSC_OK; i++)
         if ((status = contenders[i].once(contenders[i].context)) == FSC_OK)
             bench_verify(b, name, drew_something(v));
@@ -128,22 +145,39 @@ static fsc_status race_size(bench *b, viewer *v, int side, bool ridged, bool wit
         status = bench_race(b, name, contenders, count, d->renderer->software ? 9 : 100);
     fsc_buffer_release(d->device.io, ways[2].buffer);
     device_unload(&d->device, &ways[2].module);
-    field_close(f);
-    equation_close(heat);
     return status;
 }
 
-static fsc_status race_sizes(bench *b, viewer *v)
+static fsc_status race_cases(bench *b, viewer *v)
 {
-    const device *d = &viewer_display(v)->device;
-    if (b->quick || d->kind == DEVICE_CPU)
-        return race_size(b, v, b->quick ? 256 : 1024, false, true);
-    TRY(race_size(b, v, 4096, false, true));
-    /* Tall ridges all over hide one another, and so cost several times the pixels. */
-    TRY(race_size(b, v, 4096, true, false));
-    return (double)d->cuda.memory > 4 * field_plane_bytes((int[]){16384, 16384, 0})
-               ? race_size(b, v, 16384, false, false)
-               : FSC_OK;
+    static const frame_case gpu_cases[] = {{{4096, 4096}, 1, .with_baseline = true},
+                                           {{4096, 4096}, 1, .ridged = true},
+                                           {{16384, 16384}, 1},
+                                           {{4096, 4096}, MOST_BENCH_PANES},
+                                           {{512, 512, 512}, 1},
+                                           {{1024, 1024, 1024}, 1},
+                                           {{0}}};
+    static const frame_case cpu_cases[] = {{{1024, 1024}, 1, .with_baseline = true}, {{0}}};
+    static const frame_case quick_cases[] = {
+        {{256, 256}, 1, .with_baseline = true}, {{64, 64}, 2}, {{24, 24, 24}, 1}, {{0}}};
+    const display *d = viewer_display(v);
+    const bool gpu = d->device.kind == DEVICE_CUDA;
+    fsc_status status = FSC_OK;
+    for (const frame_case *c = b->quick ? quick_cases
+                               : gpu    ? gpu_cases
+                                        : cpu_cases;
+         c->panes && status == FSC_OK; c++) {
+        if (gpu && (double)d->device.cuda.memory < 4 * field_plane_bytes(c->size))
+            continue;
+        equation *heat = NULL;
+        field *f = NULL;
+        status = bench_open_field(d, c->size[2] ? "heat-3d" : "heat", c->size, &heat, &f);
+        if (status == FSC_OK)
+            status = race_views(b, v, f, c);
+        field_close(f);
+        equation_close(heat);
+    }
+    return status;
 }
 
 fsc_status bench_frame(bench *b)
@@ -153,7 +187,7 @@ fsc_status bench_frame(bench *b)
     TRY(bench_open_display(b, &d));
     fsc_status status = viewer_open(&v, &d, &(viewer_settings){DEFAULT_LOOK});
     if (status == FSC_OK)
-        status = race_sizes(b, v);
+        status = race_cases(b, v);
     viewer_close(v);
     display_close(&d);
     return status;

@@ -5,39 +5,34 @@
 
 #define CHECK_STEPS 29 /* takes passes of several depths */
 
+#define FUSED_SECONDS 3.0
+#define PLAIN_SECONDS 0.3 /* which is bound by memory, and stays under the power limit */
+
+typedef enum { PERIODIC, ODD, CLAMPED, EVERY_EDGE = CLAMPED } edges;
+
 typedef struct {
     const char *field;
     int size[3];
-    bool clamp;
-    int steps;        /* in one timing */
+    edges last;       /* it is run with each kind up to that */
     bool starts_busy; /* all over, and painting it would blow it up */
 } stencil_case;
 
-static const stencil_case gpu_cases[] = {{"heat", {8192, 8192}, false, 240},
-                                         {"heat", {8191, 8193}, false, 240},
-                                         {"heat", {8192, 8192}, true, 240},
-                                         {"gray-scott", {8192, 8192}, false, 120},
-                                         {"gray-scott", {8191, 8193}, false, 120},
-                                         {"gray-scott", {8192, 8192}, true, 120},
-                                         {"cahn-hilliard", {8192, 8192}, false, 120},
-                                         {"acoustic", {8192, 8192}, false, 48},
-                                         {"cavity", {4096, 4096}, false, 48},
-                                         {"heat", {512, 512}, false, 2400},
-                                         {"heat-3d", {512, 512, 512}, false, 120},
-                                         {"heat-3d", {511, 513, 509}, false, 120},
-                                         {"heat-3d", {512, 512, 512}, true, 120},
-                                         {"gray-scott-3d", {512, 512, 512}, false, 48},
-                                         {"gray-scott-3d", {511, 513, 509}, false, 48},
-                                         {"gray-scott-3d", {512, 512, 512}, true, 48},
-                                         {"taylor-green", {256, 256, 256}, false, 24, true},
-                                         {"taylor-green", {255, 257, 253}, false, 24, true}};
-static const stencil_case cpu_cases[] = {{"heat", {2048, 2048}, false, 48},
-                                         {"gray-scott", {2048, 2048}, false, 24},
-                                         {"cahn-hilliard", {2048, 2048}, false, 24},
-                                         {"cavity", {512, 512}, false, 24},
-                                         {"heat-3d", {160, 160, 160}, false, 24}};
+static const stencil_case gpu_cases[] = {{"heat", {8192, 8192}, EVERY_EDGE},
+                                         {"gray-scott", {8192, 8192}, EVERY_EDGE},
+                                         {"cahn-hilliard", {8192, 8192}, EVERY_EDGE},
+                                         {"wide-wave", {8192, 8192}, EVERY_EDGE, true},
+                                         {"acoustic", {8192, 8192}},
+                                         {"cavity", {4096, 4096}},
+                                         {"heat", {512, 512}},
+                                         {"heat-3d", {512, 512, 512}, EVERY_EDGE},
+                                         {"gray-scott-3d", {512, 512, 512}, EVERY_EDGE},
+                                         {"taylor-green", {256, 256, 256}, EVERY_EDGE, true}};
+static const stencil_case cpu_cases[] = {
+    {"heat", {2048, 2048}},          {"gray-scott", {2048, 2048}},
+    {"cahn-hilliard", {2048, 2048}}, {"wide-wave", {2048, 2048}, .starts_busy = true},
+    {"cavity", {512, 512}},          {"heat-3d", {160, 160, 160}}};
 static const stencil_case quick_cases[] = {
-    {"heat", {301, 200}, true, 24}, {"cavity", {64, 64}, false, 24}, {"heat-3d", {41, 30, 20}, false, 24}};
+    {"heat", {300, 200}, EVERY_EDGE}, {"cavity", {64, 64}}, {"heat-3d", {41, 30, 20}}};
 
 typedef struct {
     const device *device;
@@ -93,34 +88,64 @@ static fsc_status verify(bench *b, const char *name, const device *d, field *f)
     return status;
 }
 
-static fsc_status race_field(bench *b, const device *d, field *f, const stencil_case *c)
+/* A field that blew up during the timing would have drawn less power. */
+static fsc_status verify_middle_row(bench *b, const char *name, field *f)
 {
-    char name[48], fused[32];
-    TEXT_SET(name, "%s %s%s", c->field, text_size(c->size).text, c->clamp ? " clamp" : "");
-    field_settings settings = field_get_settings(f);
-    settings.clamp = c->clamp;
-    field_set_settings(f, &settings);
-    if (!c->starts_busy)
-        TRY(bench_roughen(d, f));
-    TRY(verify(b, name, d, f));
-    TEXT_SET(fused, field_describe(f).depth ? "fused, %d steps a pass" : "too large to fuse",
-             field_describe(f).depth);
-    const double cells = 1e-9 * c->size[0] * (double)size_rows(c->size);
-    const int fewer = cells > 1e-3 ? c->steps / 4 : c->steps;
-    stepping ways[] = {{d, f, c->steps, false}, {d, f, fewer, true}};
+    const field_info info = field_describe(f);
+    float *row = malloc((size_t)info.width * sizeof *row);
+    const fsc_status status = row ? field_read(f, info.height / 2, 1, row) : FSC_ERROR_MEMORY;
+    bool finite = true;
+    for (int x = 0; status == FSC_OK && x < info.width; x++)
+        finite = finite && fsc_finite(row[x]);
+    bench_verify(b, name, finite);
+    free(row);
+    return status;
+}
+
+static fsc_status race_field(bench *b, const char *name, const device *d, field *f)
+{
+    const field_info info = field_describe(f);
+    char fused[32];
+    TEXT_SET(fused, info.depth ? "fused, %d steps a pass" : "not fused", info.depth);
+    const double cells = 1e-9 * info.width * info.height;
+    /* Whole passes, and enough of them to hide the wait that ends a call. */
+    const int calls_worth =
+        b->quick || d->kind == DEVICE_CPU ? 1 : (int)CLAMP(0.3 / (cells * info.channels), 1, 100);
+    const int steps = 24 * calls_worth, fewer = 6 * calls_worth;
+    stepping ways[] = {{d, f, steps, false}, {d, f, fewer, true}};
     contender contenders[] = {
-        {.name = fused, .once = step, .context = &ways[0], .work = cells * c->steps, .unit = "Gupdates/s"},
-        {.name = "ceiling from the copy rate",
-         .once = copy,
-         .context = &ways[1],
-         .work = cells * fewer,
-         .unit = "Gupdates/s"},
-        {.name = "plain, one step a pass",
-         .once = step,
-         .context = &ways[1],
-         .work = cells * fewer,
-         .unit = "Gupdates/s"}};
-    return bench_race(b, name, contenders, COUNT(contenders), 15);
+        {fused, step, &ways[0], cells * steps, "Gupdates/s", FUSED_SECONDS},
+        {"ceiling from the copy rate", copy, &ways[1], cells * fewer, "Gupdates/s", PLAIN_SECONDS},
+        {"plain, one step a pass", step, &ways[1], cells * fewer, "Gupdates/s", PLAIN_SECONDS}};
+    TRY(verify(b, name, d, f));
+    TRY(bench_sustain(b, name, contenders, COUNT(contenders)));
+    return verify_middle_row(b, name, f);
+}
+
+static fsc_status run_case(bench *b, const display *d, const stencil_case *c, edges kind)
+{
+    static const int to_odd[3] = {-1, 1, -3};
+    int size[3];
+    char name[48];
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = c->size[axis] + (kind == ODD && c->size[axis] ? to_odd[axis] : 0);
+    TEXT_SET(name, "%s %s%s", c->field, text_size(size).text, kind == CLAMPED ? " clamp" : "");
+    equation *e = NULL;
+    field *f = NULL;
+    fsc_status status = bench_open_field(d, c->field, size, &e, &f);
+    const bool left_out = status == FSC_ERROR_UNAVAILABLE && !f;
+    if (status == FSC_OK) {
+        field_settings settings = field_get_settings(f);
+        settings.clamp = kind == CLAMPED;
+        field_set_settings(f, &settings);
+    }
+    if (status == FSC_OK && !c->starts_busy)
+        status = bench_roughen(&d->device, f);
+    if (status == FSC_OK)
+        status = race_field(b, name, &d->device, f);
+    field_close(f);
+    equation_close(e);
+    return left_out ? FSC_OK : status;
 }
 
 fsc_status bench_stencil(bench *b)
@@ -131,15 +156,9 @@ fsc_status bench_stencil(bench *b)
     const stencil_case *cases = b->quick ? quick_cases : gpu ? gpu_cases : cpu_cases;
     const size_t count = b->quick ? COUNT(quick_cases) : gpu ? COUNT(gpu_cases) : COUNT(cpu_cases);
     fsc_status status = FSC_OK;
-    for (const stencil_case *c = cases; c < cases + count && status == FSC_OK; c++) {
-        equation *e = NULL;
-        field *f = NULL;
-        status = bench_open_field(&d, c->field, c->size, &e, &f);
-        if (status == FSC_OK)
-            status = race_field(b, &d.device, f, c);
-        field_close(f);
-        equation_close(e);
-    }
+    for (const stencil_case *c = cases; c < cases + count; c++)
+        for (edges kind = PERIODIC; kind <= c->last && status == FSC_OK; kind++)
+            status = run_case(b, &d, c, kind);
     display_close(&d);
     return status;
 }
