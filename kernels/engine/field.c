@@ -37,7 +37,7 @@ fsc_status field_open(field **out, const device *d, const equation *e, const int
         [DEVICE_CPU] = &engine_cpu, [DEVICE_CUDA] = &engine_cuda};
     field *f = *out = calloc(1, sizeof *f);
     if (!f)
-        return FSC_ERROR_MEMORY;
+        return REPORT(d->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for a field");
     f->device = d;
     f->engine = engines[d->kind];
     f->equation = e;

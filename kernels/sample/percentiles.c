@@ -3,6 +3,7 @@
 
 #include "cpu_kernels.h"
 #include "ranks.h"
+#include "resident.h"
 
 #define COUNT_BYTES (FSC_COUNTS * sizeof(unsigned long long))
 
@@ -26,19 +27,6 @@ static fsc_status count_digits(sampler *s, const source *from, fsc_counting c)
     return device_wait(d);
 }
 
-static fsc_status as_array(const sampler *s, const source *from, source *out)
-{
-    *out = *from;
-    if (!from->field)
-        return FSC_OK;
-    const float *plane;
-    TRY(field_compute(from->field, from->quantity, NULL, &plane));
-    out->array =
-        (fsc_strided){{plane, field_pitch(from->field) * (long long)sizeof(float), sizeof(float), FSC_F32}};
-    out->on_device = s->device->traits->own_memory;
-    return FSC_OK;
-}
-
 /* Each rank, among the values with its prefix, becomes one among those with the next digit too. */
 static void take_digits(const unsigned long long *counts, fsc_counting *c, unsigned long long *ranks)
 {
@@ -54,22 +42,17 @@ static void take_digits(const unsigned long long *counts, fsc_counting *c, unsig
     }
 }
 
-static number value_of_key(int type, unsigned long long key)
-{
-    return fsc_is_wide(type) ? element_of_key(type, key)
-                             : fsc_float_of_bits((unsigned)(key >> 31 ? key & 0x7FFFFFFFU : ~key));
-}
-
 fsc_status sampler_percentiles(sampler *s, const source *from, const double percents[2], bool positive_only,
                                percentiles *out)
 {
-    source array;
+    source array = *from;
     if (!s->counts.id)
         TRY(fsc_alloc(s->device->io, &s->counts, &(fsc_alloc_desc){.label = "counts", .bytes = COUNT_BYTES}));
     if (!s->host_counts.id)
         TRY(fsc_alloc(s->device->io, &s->host_counts,
                       &(fsc_alloc_desc){"counts", FSC_MEMORY_PINNED, COUNT_BYTES}));
-    TRY(as_array(s, from, &array));
+    if (array.field)
+        TRY(source_make_resident(&array, s->device, NULL));
     const unsigned long long *counts = s->host_counts.pointer;
     const int type = fsc_cell_type(&array.array), lowest_bit = fsc_is_wide(type) ? 0 : 32;
     fsc_counting c = {from->width, from->height, positive_only, 64 - FSC_DIGIT_BITS, FSC_DIGIT_BITS};

@@ -97,9 +97,10 @@ static fsc_status gather_on_device(const sampler *s, const source *from, fsc_gat
                          &from->array, &g);
 }
 
-static float from_order(unsigned key)
+number value_of_key(int type, unsigned long long key)
 {
-    return fsc_float_of_bits(key >> 31 ? key & 0x7FFFFFFFU : ~key);
+    return fsc_is_wide(type) ? element_of_key(type, key)
+                             : fsc_float_of_bits((unsigned)(key >> 31 ? key & 0x7FFFFFFFU : ~key));
 }
 
 static sample_totals read_totals(const source *from, const fsc_totals *t)
@@ -117,8 +118,8 @@ static sample_totals read_totals(const source *from, const fsc_totals *t)
                          .healthy = t->bad == 0,
                          .probe = wide ? element_of_key(type, t->wide_probe) : t->probe};
     if (out.any_finite) {
-        out.low = wide ? element_of_key(type, ~t->wide_low) : from_order(~t->low);
-        out.high = wide ? element_of_key(type, t->wide_high) : from_order(t->high);
+        out.low = value_of_key(type, wide ? ~t->wide_low : ~t->low);
+        out.high = value_of_key(type, wide ? t->wide_high : t->high);
     }
     if (!out.healthy) {
         out.bad_x = (int)(~t->bad % (unsigned)from->width);

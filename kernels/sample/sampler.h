@@ -26,6 +26,9 @@ static inline void source_size(const source *s, int size[3])
 short_text source_spell_size(const source *s); /* "640 x 480" */
 source source_of_field(field *f);              /* the quantity that it shows now */
 
+/* Undoes the kernels' keys, which sort as their values do. A type that is not wide has a float's 32 bits. */
+number value_of_key(int type, unsigned long long key);
+
 /* Of the whole source, however little of it is visible. */
 typedef struct {
     bool any_finite;
