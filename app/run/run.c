@@ -53,6 +53,18 @@ static long long frame_limit_of(const run_settings *s)
     return limit;
 }
 
+/* So that the one picture has something in it. */
+static void lengthen_frames(const run *r, simulation *field)
+{
+    const long long steps = FALLBACK_FRAMES * subject_steps_per_frame(r->subject);
+    simulation_set_steps_per_frame(field, steps);
+    if (steps > 0)
+        complain(
+            0,
+            "the run takes %lld steps, %d times as many as with --headless; that or --frames N gives control",
+            steps * frame_limit_of(&r->settings), FALLBACK_FRAMES);
+}
+
 static fsc_status check_measures(const run_settings *s, const simulation *field, failure *why)
 {
     TRY(until_check(&s->until, field, why));
@@ -117,7 +129,7 @@ static fsc_status prepare(run *r, failure *why)
         TRY(check_measures(s, field, why));
     if (field && displaced && s->until.count == 0 && s->frames == UNSET &&
         s->simulation.steps_per_frame == UNSET)
-        simulation_set_steps_per_frame(field, FALLBACK_FRAMES * subject_steps_per_frame(r->subject));
+        lengthen_frames(r, field);
     if (s->serve_port != UNSET) {
         TRY(stream_open(&r->watchers, true, (stream_alert){0}, why));
         TRY(server_open(&r->server, r->watchers, s->serve_host, (int)s->serve_port, why));
