@@ -35,6 +35,7 @@ _CHECKS = ("basic", "deep")
 _SETTINGS = (
     *("title", "hud", "view", "colormap", "range", "scale", "reduce", "extent", "label", "theme", "profile"),
     *("arrow_scale", "tracer_count", "tracer_step", "level", "opacity", "clip", "cuts", "box"),
+    *("camera", "relief"),
 )
 _PER_THREAD_STREAM = 2  # CUDA's per-thread default stream
 _QUIET_SECONDS = 0.15  # with no show for this long, a served view draws the one that it skipped
@@ -86,7 +87,8 @@ class View:
     the colours, or is percentiles such as "p1:p99", or "shared" for one automatic range in all panes; scale
     is linear, log or symlog; extent is (x0, x1) or (x0, x1, y0, y1), from the first column and row to the
     last; label is the colour bar's; theme is dark or light; profile is "row", "column" or, say, "row:20", for
-    a curve under the picture.
+    a curve under the picture. camera is (azimuth, elevation, zoom); relief is a surface's height, as a share
+    of its longer side.
     Without a view it is a surface, until a vector field turns it flat. arrow_scale is the value of a Pane's
     longest arrow. tracer_step is the cells that a flow of 1 carries its tracer_count tracers in one show.
     With a view of volume, iso or slices, an array (D, H, W) is 3D and not a batch, and the extent may have
@@ -133,6 +135,8 @@ class View:
         clip: str | Sequence[float] | None = None,
         cuts: str | Sequence[float] | None = None,
         box: str | Sequence[float] | None = None,
+        camera: str | Sequence[float] | None = None,
+        relief: float | None = None,
     ) -> None:
         if not isinstance(title, (str, type(None))):
             raise TypeError(f"the title must be a string, not {type(title).__name__}; arrays go to show()")
@@ -199,6 +203,8 @@ class View:
             "clip": clip,
             "cuts": cuts,
             "box": box,
+            "camera": camera,
+            "relief": relief,
             "view": None if view is _UNCHOSEN else view,
             "range": range if isinstance(range, str) else None,
         }
