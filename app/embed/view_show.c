@@ -253,8 +253,10 @@ static void add_to_subtitle(show_call *call)
 {
     const array_verdict *verdict = &call->last.verdict;
     char about[sizeof call->subtitle];
-    TEXT_SET(about, "%s  %s in %s memory", source_spell_size(&verdict->source).text, verdict->type_name,
-             verdict->memory_name);
+    short_text size = source_spell_size(&verdict->source);
+    if (call->panes[call->at].kind == FSC_KIND_POINTS)
+        TEXT_SET(size.text, "%d point%s", verdict->source.width, verdict->source.width == 1 ? "" : "s");
+    TEXT_SET(about, "%s  %s in %s memory", size.text, verdict->type_name, verdict->memory_name);
     const bool alike = call->at == 0 || strcmp(about, call->subtitle) == 0;
     TEXT_SET(call->subtitle, "%s", alike ? about : "arrays of several sizes or kinds");
 }
@@ -266,7 +268,7 @@ static bool acquire_all(uint64_t id, show_call *call)
     call->ordinal = -1;
     for (call->at = 0; call->at < call->count; call->at++) {
         pane_input *in = &call->inputs[call->at];
-        *in = (pane_input){call->panes[call->at].kind};
+        *in = (pane_input){call->panes[call->at].kind, .was_whole = call->panes[call->at].were_integers != 0};
         for (int slot = 0; slot < ARRAYS_A_PANE; slot++) {
             if (!call->arrays[call->at].given[slot])
                 continue;

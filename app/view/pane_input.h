@@ -20,7 +20,7 @@ typedef struct {
     double clock;                  /* steps or frames so far, which tracers move by */
     double tracer_step;            /* if the look has none */
     bool flow_is_own;     /* of a field that says which way it goes: its y is up, whatever the axes */
-    bool was_whole;       /* its floats were integers in their file */
+    bool was_whole;       /* its floats were integers, in their file or before a mask was filled in */
     bool has_more_slices; /* its owner would give them all, for a 3D view */
     /* These two are the viewer's. */
     bool is_alone;   /* no other pane reads the same field */

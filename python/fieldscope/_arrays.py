@@ -52,6 +52,7 @@ class Batch(NamedTuple):
     kind: int = 0
     components: int = 1
     component_stride: int = 0
+    were_integers: bool = False
 
 
 class DLTensor(c.Structure):
@@ -246,9 +247,9 @@ def describe_batch(source: Any, kind: str | None = None, *, in_3d: bool = False)
         array, owner = _export(source)
     if kind == "volume" or (in_3d and kind not in _KINDS and len(array.axes) > 2):
         return _as_volumes(array), owner
-    # A masked array's bytes have become floats by now.
-    masked_bytes = isinstance(source, np.ma.MaskedArray) and source.dtype == np.uint8
-    return _as_batch(array, kind, of_bytes=array.code == "u1" or masked_bytes), owner
+    # A masked array's integers have become floats by now.
+    code = source.dtype.str[1:] if isinstance(source, np.ma.MaskedArray) else array.code
+    return _as_batch(array, kind, of_bytes=code == "u1")._replace(were_integers=code[0] in "iu"), owner
 
 
 def describe(source: Any, *, in_3d: bool = False) -> tuple[Array, object]:

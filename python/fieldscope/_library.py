@@ -88,6 +88,7 @@ class Pane(c.Structure):
         ("kind", c.c_int),
         ("components", c.c_int),
         ("component_stride", c.c_int64),
+        ("were_integers", c.c_int64),
     )
 
 

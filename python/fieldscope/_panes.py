@@ -171,7 +171,7 @@ class Layout:
             shared = self._describe_companions(pane, in_3d=batch.first.depth > 0)
         self._owners.append(owner)
         self.streams.add(batch.first.stream)
-        shared |= {"components": batch.components, "component_stride": batch.component_stride}
+        shared |= {name: getattr(batch, name) for name in ("components", "component_stride", "were_integers")}
         # The settings of a complex array are its magnitude's.
         aspects = [("", batch.kind, settings)]
         if batch.kind == _arrays.MAGNITUDE:

@@ -135,6 +135,7 @@ typedef struct fsc_pane {
     fsc_kind kind;
     int components;
     int64_t component_stride;
+    int64_t were_integers; /* not 0 if colours that are floats run from 0 to 255, as integers do */
 } fsc_pane;
 
 /* Returns NULL after a diagnostic: no display, an explicit path that cannot be had, or a bad member. `desc`
