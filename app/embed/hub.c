@@ -91,7 +91,7 @@ static void redraw_if_idle(embedded *e)
         canvas_hide(&e->display.canvas);
     } else if (os_seconds() > viewer_pacer(v)->ended_at + IDLE_SECONDS) {
         activate(e);
-        viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle});
+        viewer_draw(v, &(frame_desc){.title = e->title, .subtitle = e->subtitle, .between_shows = true});
         viewer_present(v);
         e->remote.unsent = true;
     }

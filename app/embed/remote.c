@@ -69,8 +69,8 @@ void remote_redraw(remote *r, viewer *v, const remote_scene *s)
                                      : NULL;
     r->unsent = false;
     r->said_stale = s->stale;
-    if (viewer_draw(v, &(frame_desc){.title = s->title, .subtitle = s->subtitle, .warning = warning}) ==
-            FSC_OK &&
-        viewer_present(v) == FSC_OK)
+    const frame_desc frame = {
+        .title = s->title, .subtitle = s->subtitle, .warning = warning, .between_shows = true};
+    if (viewer_draw(v, &frame) == FSC_OK && viewer_present(v) == FSC_OK)
         remote_publish(r, v, s->title);
 }

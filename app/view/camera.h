@@ -15,6 +15,11 @@ typedef struct {
 
 #define CAMERA_HOME ((camera){24, 38, 1, {0.5, 0.5}})
 
+static inline bool camera_shows_all(const camera *c)
+{
+    return c->zoom <= 1 && c->centre[0] == 0.5 && c->centre[1] == 0.5;
+}
+
 /* What the camera is applied to. */
 typedef struct {
     fsc_view_mode mode;

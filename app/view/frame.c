@@ -54,6 +54,14 @@ static fsc_status write_vertices(viewer *v)
     return status;
 }
 
+static bool awaits_sample(const pane_grid *g)
+{
+    bool any = false;
+    for (int i = 0; i < g->count; i++)
+        any = any || pane_awaits_sample(g->panes[i]);
+    return any;
+}
+
 static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *layout, const scene *s)
 {
     pane_hud_draw(layout, &v->grid, s);
@@ -74,7 +82,9 @@ static void draw_overlay(viewer *v, const frame_desc *frame, const hud_layout *l
     if (!frame->reproducible && v->hud && v->toast[0] && os_seconds() <= v->toast_until)
         hud_draw_toast(layout, v->toast);
     if (frame->warning)
-        hud_draw_warning(layout, frame->warning);
+        hud_draw_warning(layout, 0, frame->warning);
+    if (frame->between_shows && awaits_sample(&v->grid))
+        hud_draw_warning(layout, frame->warning != NULL, "The change waits for the next show");
     if (layout->help)
         hud_draw_help(&v->overlay, frame->help);
 }
@@ -115,7 +125,8 @@ fsc_status viewer_draw(viewer *v, const frame_desc *frame)
         return out_of_memory(v, "the overlay");
     }
     pane_grid_share_look(&v->grid, 0);
-    v->overlay.light = pane_look(v->grid.panes[0]).light;
+    const bool is_redrawn = !frame->inputs && v->vertices.rows > 0;
+    v->overlay.light = (is_redrawn ? pane_drawn_look : pane_look)(v->grid.panes[0]).light;
     hud_layout layout = {.overlay = &v->overlay,
                          .bars = v->hud,
                          .help = v->help && !frame->reproducible,

@@ -148,9 +148,10 @@ void hud_draw_toast(const hud_layout *layout, const char *text)
                    (float)layout->margin[1] + hud_padding(o), INK_ACCENT, text);
 }
 
-void hud_draw_warning(const hud_layout *layout, const char *text)
+void hud_draw_warning(const hud_layout *layout, int below, const char *text)
 {
     overlay *o = layout->overlay;
     hud_draw_label(o, ((float)o->width - overlay_width(o, text)) / 2,
-                   (float)(o->height - layout->margin[3]) - 2 * o->line, INK_WARNING, text);
+                   (float)(o->height - layout->margin[3]) - (2 + 1.5F * (float)below) * o->line, INK_WARNING,
+                   text);
 }

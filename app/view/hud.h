@@ -25,7 +25,7 @@ typedef struct {
 void hud_draw_bars(const hud_layout *layout, const hud_content *content);
 void hud_draw_label(overlay *o, float x, float y, uint32_t colour, const char *text); /* kept in sight */
 void hud_draw_toast(const hud_layout *layout, const char *text);
-void hud_draw_warning(const hud_layout *layout, const char *text);
+void hud_draw_warning(const hud_layout *layout, int below, const char *text); /* above so many others */
 void hud_draw_help(overlay *o, const help_line *more); /* which ends with a zeroed line, or is NULL */
 
 #endif

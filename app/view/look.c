@@ -268,6 +268,42 @@ bool look_is_clipped(const look *l)
     return clipped;
 }
 
+static bool are_equal(const double *a, const double *b, int count)
+{
+    bool equal = true;
+    for (int i = 0; i < count; i++)
+        equal = equal && a[i] == b[i];
+    return equal;
+}
+
+static bool colour_alike(const look *a, const look *b)
+{
+    return a->colormap == b->colormap && a->low == b->low && a->high == b->high &&
+           are_equal(a->percents, b->percents, 2) && a->shares_range == b->shares_range &&
+           a->scale.kind == b->scale.kind && a->scale.threshold == b->scale.threshold &&
+           a->reduce == b->reduce && a->light == b->light && strcmp(a->label, b->label) == 0;
+}
+
+static bool place_alike(const look *a, const look *b)
+{
+    const camera *c = &a->camera, *d = &b->camera;
+    bool alike = c->azimuth == d->azimuth && c->elevation == d->elevation && c->zoom == d->zoom &&
+                 are_equal(c->centre, d->centre, 2) && are_equal(a->cuts, b->cuts, 3) &&
+                 are_equal(a->box, b->box, 3) && a->relief == b->relief && a->counts_cells == b->counts_cells;
+    for (int axis = 0; axis < 3; axis++)
+        alike = alike && are_equal(a->clip[axis], b->clip[axis], 2) &&
+                are_equal(a->extent[axis], b->extent[axis], 2);
+    return alike;
+}
+
+bool look_draws_alike(const look *a, const look *b)
+{
+    return colour_alike(a, b) && place_alike(a, b) && a->mode == b->mode && a->profile == b->profile &&
+           a->has_level == b->has_level && a->level == b->level && a->opacity == b->opacity &&
+           a->arrow_scale == b->arrow_scale && a->hides_tracers == b->hides_tracers &&
+           a->tracer_count == b->tracer_count && a->tracer_step == b->tracer_step;
+}
+
 double look_cells_per_unit(const look *l, const stage *on, int axis)
 {
     if (l->extent[1][0] != l->extent[1][1])

@@ -93,6 +93,7 @@ look_reader look_find_reader(const char *name);
 
 bool look_has_axes(const look *l);
 bool look_is_clipped(const look *l);
+bool look_draws_alike(const look *a, const look *b); /* wherever the pointer has put their profiles */
 /* How far, and which way, one unit of a vector's part goes. Without an extent for both axes, y is up. */
 double look_cells_per_unit(const look *l, const stage *on, int axis);
 void look_suit_angles(look *l); /* a cyclic map over one turn */

@@ -11,6 +11,7 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
     if (!p)
         return REPORT(d->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for a pane");
     *p = (pane){.look = settings->look,
+                .sampled_look = settings->look,
                 .detail = settings->detail,
                 .painters.device = d,
                 .loaded_colormap = -1,
@@ -42,18 +43,28 @@ void pane_close(pane *p)
     free(p);
 }
 
+/* That of the last sample, but for what its vertices can follow. Dots and rays are fixed to their camera, and
+ * rays hold their colours. */
+static look possible_look(const pane *p)
+{
+    look l = p->sampled_look;
+    if (!pane_is_pixels(p))
+        l.camera = p->look.camera;
+    if (!pane_volume(p))
+        l.colormap = p->look.colormap;
+    return l;
+}
+
 look pane_drawn_look(const pane *p)
 {
     const fsc_kind kind = p->input.kind;
     const bool is_points = kind == FSC_KIND_POINTS;
-    look l = p->look;
+    look l = possible_look(p);
     if (kind == FSC_KIND_RGB ||
         (is_points ? p->input.count == 2 || l.mode == FSC_VIEW_LINE : mode_is_3d(l.mode) && !p->cells.layers))
         l.mode = FSC_VIEW_FLAT;
     if (kind == FSC_KIND_RGB || pane_is_pixels(p))
         l.profile = PROFILE_OFF;
-    if (pane_is_pixels(p)) /* which cannot follow the camera until they are drawn again */
-        l.camera = p->camera;
     if (!is_points)
         return l;
     l.counts_cells = false;
@@ -65,7 +76,7 @@ look pane_drawn_look(const pane *p)
 
 look pane_flow_look(const pane *p)
 {
-    look l = p->look;
+    look l = possible_look(p);
     if (p->input.flow_is_own) {
         memset(l.extent, 0, sizeof l.extent);
         l.counts_cells = false;
@@ -97,7 +108,7 @@ void pane_set_area(pane *p, const int picture[2], const int margin[4], double te
 {
     memcpy(p->stage.picture, picture, sizeof p->stage.picture);
     memcpy(p->stage.margin, margin, sizeof p->stage.margin);
-    p->stage.relief = p->look.relief;
+    p->stage.relief = p->sampled_look.relief;
     p->stage.text_scale = text_scale;
 }
 
@@ -146,8 +157,8 @@ fsc_status pane_locate(pane *p, const double pixel[2], field_place *out)
 
 void pane_project(const pane *p, const double cell[2], double pixel[2])
 {
-    camera_project(pane_cloud(p) ? &p->camera : &p->look.camera, &p->stage, p->main.summary.drawn.region,
-                   cell, pixel);
+    const camera c = possible_look(p).camera;
+    camera_project(&c, &p->stage, p->main.summary.drawn.region, cell, pixel);
 }
 
 const stage *pane_stage(const pane *p)
@@ -195,7 +206,7 @@ bool pane_has_caption(const pane *p)
     const pane_input *in = &p->input;
     return in->kind == FSC_KIND_POINTS || p->slice >= 0 || pane_volume(p) || in->kind == FSC_KIND_VECTOR ||
            pane_input_has(in, ARROW_X) || pane_input_has(in, HEIGHT) ||
-           (pane_input_has(in, TRACER_X) && !p->look.hides_tracers);
+           (pane_input_has(in, TRACER_X) && !p->sampled_look.hides_tracers);
 }
 
 bool pane_is_raised(const pane *p)
@@ -240,11 +251,61 @@ static scene_shape shape_of(fsc_view_mode mode, int columns, int rows)
     return mode == FSC_VIEW_WIRE || columns == 1 || rows == 1 ? SHAPE_LINES : SHAPE_STRIP;
 }
 
+/* Two points that keep their places among the dots or rays, whatever the tile and its margins. */
+static void find_landmarks(const pane *p, const stage *on, double out[4])
+{
+    const camera *c = &p->sampled_look.camera;
+    if (stage_is_box(on)) {
+        const lens through = lens_of(c, on);
+        for (int i = 0; i < 4; i++)
+            out[i] = through.centre[i % 2] + (i < 2 ? 0 : through.focus);
+        return;
+    }
+    scene_constants flat;
+    camera_constants(c, on, p->main.summary.drawn, &flat);
+    for (int i = 0; i < 4; i++)
+        out[i] = flat.rectangle[i];
+}
+
+/* Where the tile that dots or rays were drawn for lies in the present one, so that they stay true to their
+ * axes. Renderers need whole pixels. */
+static void place_pixels(const pane *p, float out[4])
+{
+    double then[4], now[4];
+    find_landmarks(p, &p->sampled_stage, then);
+    find_landmarks(p, &p->stage, now);
+    for (int axis = 0; axis < 2; axis++) {
+        const double scale = (now[axis + 2] - now[axis]) / (then[axis + 2] - then[axis]);
+        const double start = now[axis] - scale * then[axis];
+        out[axis] = (float)round(start);
+        out[axis + 2] = fmaxf((float)round(start + scale * p->sampled_stage.picture[axis]), out[axis] + 1);
+    }
+}
+
+/* A larger tile may bare what a moved camera had cut off, and a smaller one skips dots of one pixel. */
+static bool misses_pixels(const pane *p)
+{
+    float box[4];
+    place_pixels(p, box);
+    const bool has_gap = box[0] > 0 || box[1] > 0 || box[2] < (float)p->stage.picture[0] ||
+                         box[3] < (float)p->stage.picture[1];
+    return (has_gap && !camera_shows_all(&p->sampled_look.camera)) ||
+           (pane_cloud(p) && p->cloud.job.radius < 1 && box[2] - box[0] < (float)p->cloud.job.columns);
+}
+
+bool pane_awaits_sample(const pane *p)
+{
+    const look possible = possible_look(p);
+    return pane_vertex_count(p) > 0 &&
+           (!look_draws_alike(&possible, &p->look) || (pane_is_pixels(p) && misses_pixels(p)));
+}
+
 bool pane_layer(pane *p, int rows, scene_layer *out)
 {
-    if (p->loaded_colormap != p->look.colormap)
-        colormap_load(p->look.colormap, p->colours);
-    p->loaded_colormap = p->look.colormap;
+    const look l = possible_look(p);
+    if (p->loaded_colormap != l.colormap)
+        colormap_load(l.colormap, p->colours);
+    p->loaded_colormap = l.colormap;
     coverage shown = p->main.summary.drawn;
     const int *picture = p->stage.picture;
     *out = (scene_layer){
@@ -257,21 +318,21 @@ bool pane_layer(pane *p, int rows, scene_layer *out)
                       .style = {(float)(p->input.kind == FSC_KIND_RGB || pane_volume(p)), pane_is_raised(p)},
                       .absent = {ABSENT_COLOUR, ABSENT_STRIPES},
                       .grid = {0, 0, (float)picture[0], (float)picture[1]}},
-        .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)p->look.colormap + 1}};
+        .colormap = {p->colours, COLORMAP_ENTRIES, (uint64_t)l.colormap + 1}};
     if (out->shape != SHAPE_NONE) {
         /* Rows that are not drawn leave a gap; the rest stay where they belong. */
         shown.region.height = fsc_bin_start(rows, shown.region.height, shown.rows);
         shown.rows = rows;
-        camera_constants(&p->look.camera, &p->stage, shown, &out->constants);
+        camera_constants(&l.camera, &p->stage, shown, &out->constants);
     }
-    if (pane_is_pixels(p)) {
-        const float whole[4] = {0, 0, (float)picture[0],
-                                (float)picture[1] * (float)rows / (float)MAX(p->main.summary.drawn.rows, 1)};
-        memcpy(out->constants.rectangle, whole, sizeof whole);
+    if (out->shape != SHAPE_NONE && pane_is_pixels(p)) {
+        float *box = out->constants.rectangle;
+        place_pixels(p, box);
+        box[3] = box[1] + (box[3] - box[1]) * (float)rows / (float)MAX(p->main.summary.drawn.rows, 1);
     }
     if (pane_cloud(p)) {
-        memcpy(out->constants.absent, scene_background(p->look.light), 3 * sizeof(float));
+        memcpy(out->constants.absent, scene_background(l.light), 3 * sizeof(float));
         out->constants.absent[3] = 0;
     }
-    return indices_update(&p->indices, out, p->look.camera.azimuth);
+    return indices_update(&p->indices, out, l.camera.azimuth);
 }

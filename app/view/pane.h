@@ -30,9 +30,11 @@ fsc_status pane_open(pane **out, const device *d, const pane_settings *settings)
 void pane_close(pane *p); /* accepts NULL */
 
 look pane_look(const pane *p);
-/* The look, as far as it suits what is shown, which may have its own view and axes. */
+/* The look, as far as the last sample can follow it, and as it suits what is shown, which may have its own
+ * view and axes. */
 look pane_drawn_look(const pane *p);
-look pane_flow_look(const pane *p); /* the look that arrows and tracers go by */
+look pane_flow_look(const pane *p);     /* the look that arrows and tracers go by */
+bool pane_awaits_sample(const pane *p); /* for a change of look or tile that the last one cannot follow */
 void pane_set_look(pane *p, const look *l);
 const char *pane_title(const pane *p);
 void pane_set_title(pane *p, const char *title);

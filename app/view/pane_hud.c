@@ -32,7 +32,7 @@ static void hide_overflow(overlay *o, const pane *p)
     const float width = (float)o->width, height = (float)o->height;
     const float top = (float)margin[1], bottom = height - (float)margin[3];
     const uint32_t background = overlay_faded(o, FILL_BAR, 1);
-    if (c.zoom <= 1 && c.centre[0] == 0.5 && c.centre[1] == 0.5)
+    if (camera_shows_all(&c))
         return;
     overlay_box(o, 0, 0, width, top, background);
     overlay_box(o, 0, bottom, width, height, background);

@@ -112,7 +112,7 @@ static source choose_shown(const pane_input *in)
 fsc_status pane_prepare(pane *p, const pane_input *in)
 {
     p->input = *in;
-    p->camera = p->look.camera;
+    p->sampled_look = p->look;
     TEXT_SET(p->height_name, "%s", in->height_name ? in->height_name : "");
     p->state = p->cells = (source){0};
     p->slice = -1;
@@ -263,6 +263,7 @@ fsc_status pane_finish_sample(pane *p, const double *pixel)
     const fsc_kind kind = p->input.kind;
     reduction *main = &p->main;
     look l = p->look;
+    p->sampled_stage = p->stage;
     main->summary.packed = kind == FSC_KIND_RGB || pane_is_raised(p);
     if (pane_is_pixels(p))
         return (pane_cloud(p) ? finish_cloud : finish_volume)(p, pixel);

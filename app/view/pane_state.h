@@ -19,9 +19,10 @@ struct pane {
     /* The sample in hand. */
     pane_input input; /* resident, where that is needed */
     scratch rooms[MOST_COMPONENTS + COMPANIONS];
-    source shown;  /* what the colours are of */
-    source state;  /* a field whose health `shown` no longer tells; or zeroed */
-    camera camera; /* that dots or rays were drawn from */
+    source shown; /* what the colours are of */
+    source state; /* a field whose health `shown` no longer tells; or zeroed */
+    look sampled_look;
+    stage sampled_stage; /* whose tile and margins may since have changed */
     char height_name[64];
     int slice, slices;
     coverage cover; /* of the bins */

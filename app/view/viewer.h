@@ -65,6 +65,7 @@ typedef struct {
     const pane_input *inputs; /* one for each pane; NULL to draw the last vertices again */
     const char *title, *subtitle;
     const char *warning;   /* that the picture is not what it seems; shown even with the HUD off */
+    bool between_shows;    /* a change that needs inputs is said to wait for them */
     bool vertices_only;    /* nothing is drawn */
     bool reproducible;     /* leave timings and the pointer out of the overlay */
     const help_line *help; /* more lines for the help, ending with a zeroed one */
