@@ -265,8 +265,9 @@ static pane_input input_of_data(const content *c, int index)
 /* A suggestion is for the views that can show it. */
 static int find_companion(const content *c, const equation_info *info, companion which, fsc_view_mode mode)
 {
-    const bool suits = which == MASK || (which == HEIGHT ? mode != FSC_VIEW_FLAT && mode != FSC_VIEW_LINE
-                                                         : mode == FSC_VIEW_FLAT);
+    const bool suits = which == MASK ||
+                       (which == HEIGHT ? mode != FSC_VIEW_FLAT && mode != FSC_VIEW_LINE && !mode_is_3d(mode)
+                                        : mode == FSC_VIEW_FLAT);
     if (c->takes_suggestion[which])
         return suits ? suggested_companion(info, which) : -1;
     return equation_find_quantity(info, c->quantities[MOST_PANES + which]);

@@ -163,23 +163,36 @@ void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on
     }
 }
 
-float arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
-                         float top)
+/* Returns the width of its sample arrow and the gap after it. The text is empty if there is no legend. */
+static float plan_legend(const overlay *o, const arrow_grid *a, const look *l, const stage *on,
+                         short_text *out)
 {
-    char text[64];
-    if (!a->given)
-        return left;
-    TEXT_SET(text, "%s",
-             a->rows                     ? "no arrows"
-             : on->mode == FSC_VIEW_FLAT ? "too many arrows"
-                                         : "arrows are in the flat view");
-    if (a->rows && scale_of(a, l) > 0) {
-        const double longest = longest_of(a, l, on), length = fmin(longest, 60 * o->scale);
+    TEXT_SET(out->text, "%s",
+             !a->given || on->mode != FSC_VIEW_FLAT ? ""
+             : a->rows                              ? "no arrows"
+                                                    : "too many arrows");
+    if (!a->rows || !(scale_of(a, l) > 0))
+        return 0;
+    const double longest = longest_of(a, l, on), length = fmin(longest, 60 * o->scale);
+    TEXT_SET(out->text, "%.3g, y %s", scale_of(a, l) * length / longest,
+             stretch_of(l, on, 1) < 0 ? "up" : "down");
+    return (float)length + o->advance;
+}
+
+float arrows_legend_width(const overlay *o, const arrow_grid *a, const look *l, const stage *on)
+{
+    short_text words;
+    const float arrow = plan_legend(o, a, l, on, &words);
+    return *words.text ? arrow + overlay_width(o, words.text) + 2 * o->advance : 0;
+}
+
+void arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
+                        float top)
+{
+    short_text words;
+    const float arrow = plan_legend(o, a, l, on, &words), length = arrow - o->advance;
+    if (arrow > 0)
         draw_arrow(o, (double[]){left + length / 2, top + o->line / 2}, (double[]){length, 0},
                    (float[]){0, 0, (float)o->width, (float)o->height}, ARROW_INK);
-        left += (float)length + o->advance;
-        TEXT_SET(text, "%.3g, y %s", scale_of(a, l) * length / longest,
-                 stretch_of(l, on, 1) < 0 ? "up" : "down");
-    }
-    return overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text) + 2 * o->advance;
+    overlay_text(o, FONT_BODY, left + arrow, top, (float)o->width, INK_PLAIN, words.text);
 }

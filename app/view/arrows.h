@@ -20,8 +20,9 @@ fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const
                          fsc_region visible);
 /* `within` is left, top, right and bottom. */
 void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on, const float within[4]);
-/* Returns where other text can follow. */
-float arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
-                         float top);
+/* With a gap for other text to follow; 0 if there is no legend. */
+float arrows_legend_width(const overlay *o, const arrow_grid *a, const look *l, const stage *on);
+void arrows_draw_legend(overlay *o, const arrow_grid *a, const look *l, const stage *on, float left,
+                        float top);
 
 #endif

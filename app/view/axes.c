@@ -169,7 +169,7 @@ static void draw_box_axis(overlay *o, const pane *p, const lens *through, int ax
         const double worth = (axis == 2 ? -middle[0] : middle[1]) + (count_faces_in_sight(&e) == 1 ? 1e9 : 0);
         draw_box_edge(o, p, &e, (const double[3][2]){{0, 1}, {0, 1}, {0, 1}},
                       overlay_faded(o, INK_DIM, 0.7F));
-        if (pane_volume(p) && look_is_clipped(&l))
+        if (look_is_clipped(&l))
             draw_box_edge(o, p, &e, l.clip, overlay_faded(o, INK_WARNING, 0.6F));
         if (worth > most) {
             most = worth;

@@ -3,6 +3,7 @@
 #define LONGER_SIDE (1 << 20) /* cells, which sets how far the camera can zoom */
 #define MARGIN 0.04           /* round the points, as a share of their span */
 #define MOST_ELONGATION 5     /* beyond which two axes are taken to have unlike units */
+#define UNSEEN_STRETCH 0.005  /* as a share of a side */
 #define LARGEST_DOT 4.5       /* its radius in pixels, at the text's usual size */
 
 source cloud_values(const pane_input *in)
@@ -25,7 +26,7 @@ static void widen(double ends[2], double share)
 }
 
 /* An axis that is far shorter than the longest is stretched, since its units are probably others. */
-static void shape_stage(const cloud *c, const double box[3], stage *out)
+static void shape_stage(cloud *c, const double box[3], stage *out)
 {
     const int axes = stage_is_flat(out) ? 2 : 3;
     double spans[3], longest = 0;
@@ -34,11 +35,13 @@ static void shape_stage(const cloud *c, const double box[3], stage *out)
         longest = fmax(longest, spans[axis]);
     }
     out->field[2] = 0;
+    c->stretched = false;
     for (int axis = 0; axis < axes; axis++) {
         out->sides[axis] = spans[axis] * MOST_ELONGATION >= longest ? spans[axis] / longest : 0.75;
         if (axes == 3 && box[axis] > 0)
             out->sides[axis] = box[axis];
         out->field[axis] = (int)(LONGER_SIDE * out->sides[axis]);
+        c->stretched |= fabs(out->sides[axis] - spans[axis] / longest) > UNSEEN_STRETCH * out->sides[axis];
     }
 }
 
@@ -59,8 +62,11 @@ fsc_status cloud_measure(cloud *c, sampler *s, const pane_input *in, const look 
         c->unplaced += totals.not_finite;
         c->cut_off |= given && (bounds[0] < fmin(ends[0], ends[1]) || bounds[1] > fmax(ends[0], ends[1]));
         widen(bounds, MARGIN);
+        /* A box's axes all rise, since one that fell would turn a right-handed helix into a left-handed one.
+         */
+        const bool mirrors = !stage_is_flat(out) && ends[0] > ends[1];
         for (int end = 0; end < 2; end++)
-            c->extent[axis][end] = given ? ends[end] : bounds[end != from_top];
+            c->extent[axis][end] = given ? ends[end != mirrors] : bounds[end != from_top];
     }
     shape_stage(c, l->box, out);
     return FSC_OK;
@@ -79,6 +85,20 @@ static void aim_flat(fsc_dots *job, const look *l, const stage *on, coverage gri
     job->transform[3][3] = 1;
 }
 
+/* The kernel drops what is outside its unit box, so that is made the clip's. */
+static void clip_box(fsc_dots *job, const double clip[3][2])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double kept = clip[axis][1] - clip[axis][0];
+        job->origin[axis] += clip[axis][0] / job->scale[axis];
+        job->scale[axis] /= kept;
+        for (int i = 0; i < 4; i++) {
+            job->transform[3][i] += (float)(clip[axis][0] * job->transform[axis][i]);
+            job->transform[axis][i] *= (float)kept;
+        }
+    }
+}
+
 static void aim_at_box(fsc_dots *job, const look *l, const stage *on)
 {
     const lens through = lens_of(&l->camera, on);
@@ -94,6 +114,7 @@ static void aim_at_box(fsc_dots *job, const look *l, const stage *on)
             job->transform[3][i] -= (float)(rows[i] * through.eye[axis]);
         }
     }
+    clip_box(job, l->clip);
 }
 
 fsc_status cloud_draw(cloud *c, painter_set *painters, const pane_input *in, const pane_summary *values,

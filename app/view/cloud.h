@@ -11,6 +11,7 @@ typedef struct {
     double extent[3][2]; /* as in a look */
     int count;
     bool cut_off;                /* by the user's extent */
+    bool stretched;              /* its axes are not to one scale */
     unsigned long long unplaced; /* coordinates that are not finite */
     int pointed;                 /* the point under the pointer, or -1 */
     scratch tops;

@@ -53,15 +53,57 @@ int viewer_pointed_pane(const viewer *v)
     return v->pointer.inside ? pane_grid_find(&v->grid, v->pointer.pixel) : -1;
 }
 
+static bool has_layers(const pane *p)
+{
+    return pane_volume(p) || pane_slice(p, &(int){0}) >= 0 || pane_given(p)->has_more_slices;
+}
+
 /* The line view is among them only for a source that is a line, and those of 3D for one that has layers. */
 static fsc_view_mode next_mode(const pane *p)
 {
     const int *size = pane_stage(p)->field;
-    const bool is_3d = pane_volume(p) || pane_slice(p, &(int){0}) >= 0 || pane_given(p)->has_more_slices;
     fsc_view_mode next = pane_look(p).mode + 1;
     if (next == FSC_VIEW_LINE && MIN(size[0], size[1]) > 1)
         next++;
-    return next > (is_3d ? FSC_VIEW_SLICES : FSC_VIEW_LINE) ? FSC_VIEW_SURFACE : next;
+    return next > (has_layers(p) ? FSC_VIEW_SLICES : FSC_VIEW_LINE) ? FSC_VIEW_SURFACE : next;
+}
+
+static bool is_always_flat(const pane *p)
+{
+    return pane_given(p)->kind == FSC_KIND_RGB || (pane_cloud(p) && pane_given(p)->count == 2);
+}
+
+/* What the pane does in place of that view; NULL if it takes it. */
+static const char *exception_to(fsc_view_mode mode, const pane *p)
+{
+    if (mode == FSC_VIEW_FLAT)
+        return NULL;
+    if (is_always_flat(p))
+        return pane_cloud(p) ? "points with no z stay flat" : "a colour image stays flat";
+    if (pane_cloud(p))
+        return mode == FSC_VIEW_LINE ? "points stay flat" : "points are dots in a box";
+    return mode_is_3d(mode) && !has_layers(p) ? "a 2D array stays flat" : NULL;
+}
+
+static void change_view(viewer *v)
+{
+    pane *first = v->grid.panes[0];
+    look l = pane_look(first);
+    const char *exception = NULL;
+    bool all_flat = true;
+    l.mode = next_mode(first);
+    for (int i = 0; i < v->grid.count; i++) {
+        exception = exception ? exception : exception_to(l.mode, v->grid.panes[i]);
+        all_flat = all_flat && is_always_flat(v->grid.panes[i]);
+    }
+    if (all_flat) {
+        viewer_toast(v, "%s", exception_to(FSC_VIEW_SURFACE, first));
+        return;
+    }
+    viewer_toast(v, "view: %s%s%s", view_mode_names[l.mode], exception ? "; " : "",
+                 exception ? exception : "");
+    pane_set_look(first, &l);
+    pane_grid_share_look(&v->grid, 0);
 }
 
 static void change_look(viewer *v, pane *p, int key)
@@ -71,10 +113,6 @@ static void change_look(viewer *v, pane *p, int key)
     const bool was_held = l.low < l.high;
     steering_note said;
     switch (key) {
-    case 'v':
-        l.mode = next_mode(p);
-        viewer_toast(v, "view: %s", view_mode_names[l.mode]);
-        break;
     case 'c':
         l.colormap = (l.colormap % colormap_count + 1) % colormap_count;
         viewer_toast(v, "colour map: %s", colormaps[l.colormap].name);
@@ -105,6 +143,7 @@ static void change_look(viewer *v, pane *p, int key)
         l.profile_at = -1;
         viewer_toast(v, "profile: %s",
                      pane_given(p)->kind == FSC_KIND_RGB || pane_cloud(p) ? "not of colours or points"
+                     : pane_volume(p)                                     ? "not in a 3D view"
                                                                           : profile_names[l.profile]);
         break;
     case 'w':
@@ -160,6 +199,9 @@ static void press_key(viewer *v, int key)
     case 'h':
     case '?':
         v->help = !v->help;
+        break;
+    case 'v':
+        change_view(v);
         break;
     case 'o':
         v->hud = !v->hud;

@@ -205,7 +205,7 @@ bool pane_has_caption(const pane *p)
 {
     const pane_input *in = &p->input;
     return in->kind == FSC_KIND_POINTS || p->slice >= 0 || pane_volume(p) || in->kind == FSC_KIND_VECTOR ||
-           pane_input_has(in, ARROW_X) || pane_input_has(in, HEIGHT) ||
+           *p->left_out || pane_input_has(in, ARROW_X) || pane_input_has(in, HEIGHT) ||
            (pane_input_has(in, TRACER_X) && !p->sampled_look.hides_tracers);
 }
 
@@ -223,6 +223,11 @@ int pane_slice(const pane *p, int *of)
 const char *pane_height_name(const pane *p)
 {
     return p->height_name;
+}
+
+const char *pane_left_out(const pane *p)
+{
+    return p->left_out;
 }
 
 const arrow_grid *pane_arrows(const pane *p)

@@ -73,6 +73,7 @@ bool pane_has_caption(const pane *p);   /* a line under its picture */
 bool pane_is_raised(const pane *p);     /* by the blend's height */
 int pane_slice(const pane *p, int *of); /* that a 2D view shows of a 3D input; otherwise -1 */
 const char *pane_height_name(const pane *p);
+const char *pane_left_out(const pane *p); /* says what was asked for that its view cannot show; or is empty */
 /* The last sample's line, or else its profile; it may be empty. */
 const curve *pane_curve(const pane *p);
 const pane_summary *pane_summarise(const pane *p);

@@ -49,6 +49,7 @@ static void draw_caption(overlay *o, const pane *p, const chart *c)
     for (size_t i = 0; i < COUNT(notes); i++)
         if (*notes[i] && x + overlay_width(o, notes[i]) < right)
             x = overlay_text(o, FONT_BODY, x, top, right, inks[i], notes[i]) + gap;
+    overlay_text(o, FONT_BODY, x, top, right, INK_PLAIN, pane_left_out(p));
 }
 
 void pane_draw_line(const hud_layout *layout, const pane *p)

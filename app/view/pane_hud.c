@@ -40,6 +40,11 @@ static void hide_overflow(overlay *o, const pane *p)
     overlay_box(o, width - (float)margin[2], top, width, bottom, background);
 }
 
+static float find_bar(const overlay *o, const pane *p, const float picture[4], bool tiled)
+{
+    return fminf(picture[2] + (tiled ? 0 : hud_padding(o)), (float)(o->width - pane_stage(p)->margin[2]));
+}
+
 static void draw_round_picture(const hud_layout *layout, const pane *p, const scene_layer *layer, bool tiled)
 {
     overlay *o = layout->overlay;
@@ -53,8 +58,7 @@ static void draw_round_picture(const hud_layout *layout, const pane *p, const sc
         axes_draw(o, p);
     if (tiled || look_has_axes(&l) || l.profile != PROFILE_OFF)
         hide_overflow(o, p);
-    const float beside[4] = {fminf(picture[2] + (tiled ? 0 : pad), width - (float)margin[2]),
-                             (float)margin[1], width, bottom};
+    const float beside[4] = {find_bar(o, p, picture, tiled), (float)margin[1], width, bottom};
     if (pane_given(p)->kind == FSC_KIND_RGB)
         colour_bar_draw_for_image(o, beside, pane_summarise(p), &l, pane_given(p)->count == 4);
     else
@@ -82,6 +86,19 @@ static void add_heights(char *text, size_t size, const char *name, number low, n
     text_append(text, size, "%s", ticks_spell_within(high, high - low).text);
 }
 
+static void describe_slices(const fsc_cast *job, char *text, size_t size)
+{
+    char hidden[16] = "";
+    text_append(text, size, "slices through cell %d, %d, %d", job->cuts[0], job->cuts[1], job->cuts[2]);
+    for (int axis = 0; axis < 3; axis++) {
+        const float plane = (float)job->cuts[axis] + 0.5F;
+        if (plane < job->low[axis] || plane > job->high[axis])
+            TEXT_ADD(hidden, "%s%c", *hidden ? ", " : "", "xyz"[axis]);
+    }
+    if (*hidden)
+        text_append(text, size, " (%s outside the clip)", hidden);
+}
+
 static void describe_volume(const pane *p, const look *l, char *text, size_t size)
 {
     static const char *const projections[] = {
@@ -92,8 +109,7 @@ static void describe_volume(const pane *p, const look *l, char *text, size_t siz
         text_append(text, size, "isosurface at %s%s", ticks_spell_within(v->level, t->high - t->low).text,
                     t->low < v->level && v->level <= t->high ? "" : ", which the values do not cross");
     else if (v->job.style == FSC_CAST_SLICES)
-        text_append(text, size, "slices through cell %d, %d, %d", v->job.cuts[0], v->job.cuts[1],
-                    v->job.cuts[2]);
+        describe_slices(&v->job, text, size);
     else if (v->job.style == FSC_CAST_VOLUME)
         text_append(text, size, "volume, opacity %.4g", l->opacity);
     else if (v->job.style == FSC_CAST_MEAN && v->job.solid.warp.kind != FSC_LINEAR)
@@ -132,49 +148,59 @@ static void draw_marks(overlay *o, const pane *p, const uint8_t (*colours)[4])
     }
 }
 
+static void describe_cloud(const pane *p, const look *l, char *text, size_t size)
+{
+    const cloud *c = pane_cloud(p);
+    text_append(text, size, "%d point%s%s", c->count, c->count == 1 ? "" : "s",
+                c->cut_off ? ", some past the axes" : "");
+    if (c->unplaced)
+        text_append(text, size, "; %llu NaN/inf coordinates", c->unplaced);
+    text_append(text, size, "%s%s", stage_is_box(pane_stage(p)) && look_is_clipped(l) ? "; clipped" : "",
+                c->stretched ? "; not to scale" : "");
+}
+
 /* What is in the picture besides its colours, or was given and is not. */
 static void describe_extras(const pane *p, const look *l, char *text, size_t size)
 {
-    const pane_input *in = pane_given(p);
     const tracers *t = pane_tracers(p);
-    const cloud *c = pane_cloud(p);
     const pane_summary *height = &pane_blend(p)->height.summary;
-    text[0] = '\0';
-    if (c)
-        text_append(text, size, "%d point%s%s  ", c->count, c->count == 1 ? "" : "s",
-                    c->cut_off ? ", some past the axes" : "");
-    if (c && c->unplaced)
-        text_append(text, size, "%llu NaN/inf coordinates  ", c->unplaced);
     int slices;
+    text[0] = '\0';
+    if (pane_cloud(p))
+        describe_cloud(p, l, text, size);
     if (pane_volume(p))
         describe_volume(p, l, text, size);
     if (pane_slice(p, &slices) >= 0)
-        text_append(text, size, "slice %d (0 to %d)  ", pane_slice(p, &slices), slices - 1);
+        text_append(text, size, "slice %d (0 to %d)", pane_slice(p, &slices), slices - 1);
+    if (*text && (pane_is_raised(p) || t->drawn))
+        text_append(text, size, "; ");
     if (pane_is_raised(p))
         add_heights(text, size, pane_height_name(p), height->low, height->high);
-    else if (pane_input_has(in, HEIGHT))
-        text_append(text, size, "a flat view has no height");
-    if (*text && !c && pane_input_has(in, TRACER_X) && !l->hides_tracers)
-        text_append(text, size, "; ");
     if (t->drawn)
         text_append(text, size, "tracers, y %s%s",
                     look_cells_per_unit(l, pane_stage(p), 1) < 0 ? "up" : "down",
                     t->timed ? "" : ", not to time");
-    else if (pane_input_has(in, TRACER_X) && !l->hides_tracers)
-        text_append(text, size, "tracers are in the flat view");
+    if (*pane_left_out(p))
+        text_append(text, size, "%s%s", *text ? "; " : "", pane_left_out(p));
 }
 
-static void draw_caption(overlay *o, const pane *p, const look *l, const float picture[4])
+/* Under the picture. One that is too long for that goes under the colour bar too, and starts further left. */
+static void draw_caption(overlay *o, const pane *p, const look *l, const float picture[4], bool tiled)
 {
-    char text[256];
+    char text[320];
+    const stage *s = pane_stage(p);
     const look flow = pane_flow_look(p);
+    const char *gaps = pane_tracers(p)->drawn && pane_tracers(p)->meets_nan ? " NaN/inf in the flow" : "";
     describe_extras(p, &flow, text, sizeof text);
-    const float top = picture[3] + (look_has_axes(l) || stage_is_box(pane_stage(p)) ? 1.8F : 0.25F) * o->line;
-    const float left = arrows_draw_legend(o, pane_arrows(p), &flow, pane_stage(p), picture[0], top);
-    const float end = overlay_text(o, FONT_BODY, left, top, (float)o->width, INK_PLAIN, text);
-    if (pane_tracers(p)->drawn && pane_tracers(p)->meets_nan)
-        overlay_text(o, FONT_BODY, end + o->advance, top, (float)o->width, INK_NOT_FINITE,
-                     "NaN/inf in the flow");
+    const float legend = arrows_legend_width(o, pane_arrows(p), &flow, s);
+    const float width = legend + overlay_width(o, text) + overlay_width(o, gaps);
+    const float left = fminf(picture[0], fmaxf((float)o->width - width - o->advance, hud_padding(o)));
+    float top = picture[3] + (look_has_axes(l) || stage_is_box(s) ? 1.8F : 0.25F) * o->line;
+    if (picture[0] + width > find_bar(o, p, picture, tiled) + hud_padding(o))
+        top = fmaxf(top, (float)(o->height - s->margin[3]) + 0.25F * o->line);
+    arrows_draw_legend(o, pane_arrows(p), &flow, s, left, top);
+    const float end = overlay_text(o, FONT_BODY, left + legend, top, (float)o->width, INK_PLAIN, text);
+    overlay_text(o, FONT_BODY, end, top, (float)o->width, INK_NOT_FINITE, gaps);
 }
 
 void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
@@ -193,7 +219,7 @@ void pane_hud_draw(const hud_layout *layout, const pane_grid *g, const scene *s)
         else if (layout->bars)
             draw_round_picture(layout, g->panes[i], &s->layers[i], pane_grid_is_tiled(g));
         if (layout->bars && s->layers[i].shape != SHAPE_NONE)
-            draw_caption(layout->overlay, g->panes[i], &l, picture);
+            draw_caption(layout->overlay, g->panes[i], &l, picture, pane_grid_is_tiled(g));
     }
     overlay_leave(layout->overlay);
 }

@@ -109,16 +109,9 @@ static source choose_shown(const pane_input *in)
                          &in->parts[1]);
 }
 
-fsc_status pane_prepare(pane *p, const pane_input *in)
+static fsc_status prepare_plane_or_cloud(pane *p)
 {
-    p->input = *in;
-    p->sampled_look = p->look;
-    TEXT_SET(p->height_name, "%s", in->height_name ? in->height_name : "");
-    p->state = p->cells = (source){0};
-    p->slice = -1;
-    if (in->parts[0].layers && mode_is_3d(p->look.mode) && in->kind == FSC_KIND_SCALAR)
-        return prepare_volume(p);
-    if (in->parts[0].layers)
+    if (p->input.parts[0].layers)
         TRY(take_slices(p));
     TRY(bring_together(p));
     p->shown = choose_shown(&p->input);
@@ -129,6 +122,51 @@ fsc_status pane_prepare(pane *p, const pane_input *in)
     p->stage.field[2] = 0;
     return pane_cloud(p) ? cloud_measure(&p->cloud, &p->main.sampler, &p->input, &p->look, &p->stage)
                          : FSC_OK;
+}
+
+/* A vector is its own arrows, unless it is given another way to show. */
+static bool is_own_arrows(const pane_input *in)
+{
+    return in->kind == FSC_KIND_VECTOR && !pane_input_has(in, ARROW_X) && !pane_input_has(in, TRACER_X);
+}
+
+static void note_left_out(pane *p)
+{
+    const pane_input *in = &p->input;
+    const look *l = &p->look, usual = DEFAULT_LOOK;
+    const bool is_flat = p->stage.mode == FSC_VIEW_FLAT, is_box = stage_is_box(&p->stage);
+    /* Each 3D view has settings of its own, which are kept for it while another is on. */
+    const bool never_3d = !pane_volume(p) && p->slice < 0 && !in->has_more_slices;
+    const struct {
+        const char *name;
+        bool left_out;
+    } all[] = {{"arrows", (pane_input_has(in, ARROW_X) || is_own_arrows(in)) && !is_flat},
+               {"tracers", pane_input_has(in, TRACER_X) && !l->hides_tracers && !is_flat},
+               {"height", pane_input_has(in, HEIGHT) && !pane_is_raised(p)},
+               {"profile", l->profile != PROFILE_OFF &&
+                               (pane_drawn_look(p).profile == PROFILE_OFF || p->stage.mode == FSC_VIEW_LINE)},
+               {"clip", look_is_clipped(l) && !is_box},
+               {"box", l->box[0] > 0 && !is_box},
+               {"opacity", never_3d && l->opacity != usual.opacity},
+               {"cuts", never_3d && (l->cuts[0] != usual.cuts[0] || l->cuts[1] != usual.cuts[1] ||
+                                     l->cuts[2] != usual.cuts[2])}};
+    p->left_out[0] = '\0';
+    for (size_t i = 0; i < COUNT(all); i++)
+        if (all[i].left_out)
+            TEXT_ADD(p->left_out, "%s%s", *p->left_out ? ", " : "not in this view: ", all[i].name);
+}
+
+fsc_status pane_prepare(pane *p, const pane_input *in)
+{
+    const bool is_volume = in->parts[0].layers && mode_is_3d(p->look.mode) && in->kind == FSC_KIND_SCALAR;
+    p->input = *in;
+    p->sampled_look = p->look;
+    TEXT_SET(p->height_name, "%s", in->height_name ? in->height_name : "");
+    p->state = p->cells = (source){0};
+    p->slice = -1;
+    TRY(is_volume ? prepare_volume(p) : prepare_plane_or_cloud(p));
+    note_left_out(p);
+    return FSC_OK;
 }
 
 /* Along the visible part of one row or column. */
@@ -173,7 +211,6 @@ static coverage cover_pixels(const pane *p)
                                p->main.sampler.capacity);
 }
 
-/* A vector is its own arrows, unless it is given another way to show. */
 static fsc_status sample_flows(pane *p)
 {
     pane_input flows = p->input;
@@ -183,9 +220,7 @@ static fsc_status sample_flows(pane *p)
         flows.with[MASK] = in->parts[0];
         flows.with[MASK].array.first.only_gaps = true;
     }
-    const bool own =
-        in->kind == FSC_KIND_VECTOR && !pane_input_has(in, ARROW_X) && !pane_input_has(in, TRACER_X);
-    const source *parts = own ? in->parts : &in->with[ARROW_X];
+    const source *parts = is_own_arrows(in) ? in->parts : &in->with[ARROW_X];
     const source masked[2] = {blend_combine(in, FSC_ALONE, &parts[0], NULL),
                               blend_combine(in, FSC_ALONE, &parts[1], NULL)};
     TRY(arrows_sample(&p->arrows, &p->main.sampler, masked, &l, &p->stage, p->cover.region));

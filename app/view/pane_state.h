@@ -23,7 +23,7 @@ struct pane {
     source state; /* a field whose health `shown` no longer tells; or zeroed */
     look sampled_look;
     stage sampled_stage; /* whose tile and margins may since have changed */
-    char height_name[64];
+    char height_name[64], left_out[96];
     int slice, slices;
     coverage cover; /* of the bins */
     int probed_cell[2];
