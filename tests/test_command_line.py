@@ -325,3 +325,22 @@ def test_compare_frames():
     assert "9, at row 4, column 1, in blue" in call("compare", "a.png", "b.png", status=1).out
     call("compare", "a.png", "b.png", "--tolerance", 9)
     call("compare", "a.png", "gone.png", status=2)
+
+
+def test_a_run_without_a_display_says_how_many_steps_it_takes():
+    options = [
+        "heat",
+        "--size",
+        "8x8",
+        "--resolution",
+        "64x48",
+        "--dump-field",
+        "u.npy",
+        "--report",
+        "r.json",
+    ]
+    env = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
+    said = call(*options, env=env).err
+    steps = json.loads(Path("r.json").read_text())["steps"]
+    assert all(words in said for words in (f"takes {steps} steps", "--headless", "--frames"))
+    assert "steps" not in call(*options, "--frames", 1, env=env).err

@@ -152,6 +152,22 @@ def test_the_nearer_point_hides_the_other(path):
         assert count_colour(pixels, (0, 0, 0)) < 10
 
 
+TURN = np.linspace(0, 12, 60)
+HELIX = np.column_stack([np.cos(TURN), np.sin(TURN), TURN / 6 - 1])
+
+
+def test_a_cloud_in_a_box_is_never_mirrored():
+    expected = dots(HELIX, "--extent=-1:1,-1:1,-1:1")
+    for extent in ("-1:1,1:-1,-1:1", "1:-1,-1:1,-1:1", "1:-1,1:-1,1:-1"):
+        assert np.array_equal(dots(HELIX, f"--extent={extent}"), expected)
+
+
+def test_a_clip_keeps_the_points_within_it():
+    options = ["--extent=-1:1,-1:1,-1:1", "--range=-1:1"]
+    kept = HELIX[(HELIX[:, 0] > -0.5) & (HELIX[:, 2] < 0.2)]
+    assert np.abs(dots(HELIX, *options, "--clip", "0.25:1,0:1,0:0.6") - dots(kept, *options)).max() < 20
+
+
 def test_the_pointer_gives_a_points_exact_value():
     options = [saved(np.array([[0, 0, 0.1], [1, 1, 0.2], [2, 2, 0.3]])), "--as", "points", *BARE]
     assert drive(["move 50 50"], *options, resolution="100x100").report["picture"]["under_pointer"] == 0.2

@@ -1,5 +1,6 @@
 """Panes, arrows, sliders, plots and video, from Python."""
 
+import functools
 import os
 import shutil
 import subprocess
@@ -10,9 +11,10 @@ from pathlib import Path
 import fieldscope
 import numpy as np
 import pytest
-from desktop import Window
+from desktop import Window, wait_for
 from fieldscope import Pane
 from harness import ROOT, SANITIZED, environment, frame, saved
+from serving import Served, Watcher
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
@@ -329,3 +331,154 @@ def test_tracers_turn_a_view_flat_and_move_with_each_show():
 def test_a_pane_that_cannot_be_drawn_says_why(shown, words):
     with bare() as view, pytest.raises((ValueError, TypeError), match=words):
         view.show(shown)
+
+
+@pytest.mark.parametrize(("dtype", "channels"), [("u1", 3), ("u1", 4), ("i2", 3)])
+def test_masked_integer_colours_run_to_255(dtype, channels):
+    dim = np.full((10, 36, channels), 2 if channels == 4 else 100, dtype)
+    masked = np.ma.array(dim)
+    masked[0, 0] = np.ma.masked
+    with bare() as view:
+        expected = picture(view, Pane(dim, kind="rgb"))
+        assert np.array_equal(picture(view, Pane(masked, kind="rgb"))[10:], expected[10:])
+
+
+def test_a_view_opens_with_a_camera_and_a_relief():
+    options = ["--camera", "70,20,1.5", "--relief", 0.5, "--no-hud"]
+    expected = frame(saved(BATCH[0]), *options, resolution="120x100")
+    with fieldscope.View(
+        headless=True, resolution=(120, 100), hud=False, transfer="host", camera=(70, 20, 1.5), relief=0.5
+    ) as view:
+        assert np.array_equal(picture(view, BATCH[0]), expected)
+
+
+SIZE = (900, 600)  # at which text has its usual size
+WAITS = "The change waits for the next show"
+CUBE = np.arange(24.0).reshape(2, 3, 4)
+CORNERS = np.array([[0, 0, 0], [1, 0, 0.5], [0, 1, 0.5], [1, 1, 1], [0.3, 0.6, 0.7], [0.8, 0.2, 0.1]])
+
+
+def with_overlay(shown, **options):
+    with fieldscope.View(headless=True, resolution=SIZE, **options) as view:
+        return picture(view, shown)
+
+
+def ink(pixels):
+    return pixels.max(axis=-1).astype(float)
+
+
+@functools.cache
+def lettering(text):
+    """As a pane's title has it."""
+    with fieldscope.View(headless=True, resolution=SIZE, view="flat") as view:
+        titled, blank = (ink(picture(view, {title: np.ones((1, 2))})) for title in (text, " "))
+    rows, columns = np.nonzero(titled != blank)
+    return (titled - blank)[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+
+def find_text(pixels, text):
+    """The top and left of that text, in any colour on a plain ground; or None."""
+    wanted, seen = lettering(text) - lettering(text).mean(), ink(pixels)
+
+    def sums(values, weights):
+        return np.fft.irfft2(np.fft.rfft2(values) * np.conj(np.fft.rfft2(weights, seen.shape)), seen.shape)
+
+    window = np.ones_like(wanted)
+    spread = sums(seen**2, window) - sums(seen, window) ** 2 / window.size
+    likeness = sums(seen, wanted) / np.sqrt(np.maximum(spread, 1) * (wanted**2).sum())
+    return np.unravel_index(likeness.argmax(), seen.shape) if likeness.max() > 0.995 else None
+
+
+def between_shows(shown, steps, **options):
+    """What a watcher sees after each list of messages, and then with a show."""
+    with fieldscope.View(serve=True, resolution=(700, 400), **options) as view:
+        view.show(shown, force=True)
+        watcher, seen = Watcher(view.url), []
+        for messages in steps:
+            watcher.say(*messages)
+            wait_for(lambda: (p := watcher.at_rest()).shape[0] == SIZE[1] and not seen.append(p), "a picture")
+        view.show(shown, force=True)
+        return [*seen, view.frame()]
+
+
+RESIZE = "size {} {} 100".format(*SIZE)
+
+
+@pytest.mark.parametrize(
+    ("shown", "view"),
+    [
+        (Pane(CUBE, kind="volume"), "slices"),
+        (Pane(CORNERS, kind="points"), "surface"),
+        (Pane(CORNERS, kind="points"), "flat"),
+        (Pane(CUBE[0], tracers=(0 * CUBE[0], 0 * CUBE[0])), "flat"),
+    ],
+    ids=["slices", "box", "scatter", "tracers"],
+)
+def test_a_resize_between_shows_keeps_things_at_their_coordinates(shown, view):
+    def bounds(pixels):
+        rows, columns = np.nonzero(np.ptp(pixels[60:530, :750], axis=-1) > 60)
+        return np.array([rows.min(), rows.max(), columns.min(), columns.max()])
+
+    resized, fresh = between_shows(shown, [[RESIZE]], view=view, colormap="plasma")
+    assert np.abs(bounds(resized) - bounds(fresh)).max() <= 4  # dots grow with the picture
+    assert not find_text(resized, WAITS)
+
+
+def test_a_change_that_waits_for_a_show_says_so_and_leaves_the_bar_true():
+    steps = [[RESIZE], [f"key {ord(key)}" for key in "cuv"]]
+    before, waiting, fresh = between_shows(CUBE, steps, view="volume")
+    assert find_text(waiting, WAITS)
+    assert find_text(waiting, "volume, opacity 1")
+    assert np.array_equal(waiting[110:450], before[110:450])
+    assert find_text(fresh, "isosurface at")
+
+
+@pytest.mark.parametrize(("kind", "waits"), [("points", True), ("scalar", False)])
+def test_only_a_2d_array_follows_the_wheel_between_shows(kind, waits):
+    _, zoomed, _ = between_shows(Pane(CORNERS, kind=kind), [[RESIZE], ["scroll 100", f"key {ord('c')}"]])
+    assert bool(find_text(zoomed, WAITS)) == waits
+
+
+def test_points_are_counted_and_say_when_they_are_not_to_scale():
+    for stretch, box, says in [
+        (1, None, False),
+        (1, (1, 1, 2), True),
+        (2, (1, 1, 2), False),
+        (0.01, None, True),
+    ]:
+        pixels = with_overlay(Pane(CORNERS * [1, 1, stretch], kind="points"), box=box)
+        assert bool(find_text(pixels, "not to scale")) == says
+    assert find_text(pixels[:40], "6 points")
+
+
+FLOW = {"arrows": (CUBE, CUBE), "tracers": (CUBE, CUBE), "height": CUBE}
+HALF = "0:0.4,0:1,0:1"
+
+
+@pytest.mark.parametrize(
+    ("shown", "options", "words"),
+    [
+        (Pane(CUBE, **FLOW), {"view": "slices", "profile": "row"}, "view: arrows, tracers, height, profile"),
+        (Pane(CORNERS, kind="points"), {"view": "flat", "clip": HALF, "opacity": 2}, "view: clip, opacity"),
+        (Pane(CUBE[0], height=CUBE[0]), {"view": "line"}, "not in this view: height"),
+        (CUBE, {"view": "slices", "clip": HALF}, "(x outside the clip)"),
+    ],
+)
+def test_what_a_view_leaves_out_is_named(shown, options, words):
+    assert find_text(with_overlay(shown, **options), words)
+
+
+def test_a_long_caption_is_clear_of_the_colour_bar():
+    wide = CUBE.reshape(2, 12)
+    pixels = with_overlay(dict.fromkeys("abcdefgh", Pane(wide, arrows=(wide, wide), tracers=(wide, wide))))
+    caption, lowest = find_text(pixels, "tracers, y up, not to time"), find_text(pixels, "min 0")
+    assert caption[0] > lowest[0] + 12
+
+
+def test_the_help_is_whole_and_v_owns_up_to_a_flat_image():
+    with Served(saved(np.zeros((4, 6, 3))), "--as", "rgb", "--resolution", "{}x{}".format(*SIZE)) as run:
+        watcher = Watcher(run.url)
+        watcher.at_rest()
+        for key, words in [("h", "previous or next slice or file"), ("hv", "a colour image stays flat")]:
+            watcher.say(*(f"key {ord(each)}" for each in key))
+            assert find_text(watcher.at_rest(), words)
