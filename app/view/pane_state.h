@@ -7,7 +7,7 @@
 #include "render/indices.h"
 
 struct pane {
-    look look;
+    look look, sampled_look; /* what is asked for now, and what the sample in hand was taken with */
     char title[PANE_TITLE_SIZE];
     int detail;
     stage stage;
@@ -19,9 +19,8 @@ struct pane {
     /* The sample in hand. */
     pane_input input; /* resident, where that is needed */
     scratch rooms[MOST_COMPONENTS + COMPANIONS];
-    source shown; /* what the colours are of */
-    source state; /* a field whose health `shown` no longer tells; or zeroed */
-    look sampled_look;
+    source shown;        /* what the colours are of */
+    source state;        /* a field whose health `shown` no longer tells; or zeroed */
     stage sampled_stage; /* whose tile and margins may since have changed */
     char height_name[64], left_out[96];
     int slice, slices;
