@@ -469,8 +469,10 @@ def test_what_a_view_leaves_out_is_named(shown, options, words):
 
 
 def test_a_long_caption_is_clear_of_the_colour_bar():
-    wide = CUBE.reshape(2, 12)
-    pixels = with_overlay(dict.fromkeys("abcdefgh", Pane(wide, arrows=(wide, wide), tracers=(wide, wide))))
+    wide = CUBE.reshape(4, 6)
+    with fieldscope.View(headless=True, resolution=SIZE) as view:
+        view.slider("narrows the panes", 0, 1)
+        pixels = picture(view, dict.fromkeys("abcd", Pane(wide, tracers=(wide, wide))))[:310, :290]
     caption, lowest = find_text(pixels, "tracers, y up, not to time"), find_text(pixels, "min 0")
     assert caption[0] > lowest[0] + 12
 
