@@ -51,7 +51,7 @@ def come_and_go(url: str, seed: int, visits: Any, stop: Any) -> None:
     chance = random.Random(seed)
     while not stop.is_set():
         socket = connect(url, *chance.choice([(640, 400), (800, 500), (500, 700)]))
-        drag = ["move 200 200", "press 0 0", f"move {chance.randint(150, 250)} 200", "release"]
+        drag = ["move 200 200", "press 1 0", f"move {chance.randint(150, 250)} 200", "release"]
         for message in [*drag, f"key {ord(chance.choice('clmz'))}"]:
             socket.send(message)
             take(socket)
