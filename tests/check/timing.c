@@ -42,6 +42,7 @@ CASE(time_a_long_run)
             write_buffer(buffer.resource, HALF);
             gl.DrawArrays(GL_POINTS, 0, 1);
         }
+        gl.Finish();
         release_buffer(buffer);
         printf("%d\n", 1000 * (round + 1));
         fflush(stdout);
