@@ -2,6 +2,10 @@
 #include "engine.h"
 #include "tiling.h"
 
+/* To a multiprocessor. A kernel with so few has a long loop, which loses a fifth of its speed where the
+ * edges' loop runs beside it. */
+#define FEW_WARPS 8
+
 /* Bytes a thread may spill before a deeper pass costs more than it saves. Some are harmless: they are in the
  * code for edge tiles, which has more to keep, and a deeper pass spreads their cost over more steps. One
  * kernel's spills differ by over 100 bytes between GPUs, so this keeps well clear of the built-in fields'.
@@ -123,7 +127,9 @@ static fsc_status cuda_plain_step(field *f)
 static void plan_tiles(const field *f, int depth, fused_pass *fused)
 {
     const equation_plan *plan = &f->equation->info.plan;
-    const tiling_needs needs = {plan->columns, depth, depth * plan->step_reach, fused->resident};
+    const bool has_few_warps = fused->resident <= FEW_WARPS * f->device->cuda.multiprocessors;
+    const tiling_needs needs = {plan->columns, depth, depth * plan->step_reach, fused->resident,
+                                has_few_warps};
     fused->clamp = f->pass.clamp;
     fused->tiles = 0;
     if (f->pass.depth) {

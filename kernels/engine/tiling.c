@@ -30,24 +30,34 @@ static fsc_tiling lay_out(const fsc_pass *p, tiling_needs needs, int rows)
     /* Inner strips, with their halos, keep clear of the first and last column. */
     const int left = sides ? 1 : 0, right = sides ? MAX((p->width - halo - 1) / useful, left) : strips;
     const int top = p->clamp ? MIN(reach, p->height) : 0, bottom = MAX(p->height - top, top);
+    const fsc_band inner = band(left, right, top, bottom, rows, false),
+                   upper = band(left, right, 0, top, reach, true),
+                   lower = band(left, right, bottom, p->height, reach, true);
+    if (needs.edges_apart) {
+        const long long places = MAX(needs.resident - upper.tiles - lower.tiles, needs.resident / 2) /
+                                 MAX(left + strips - right, 1);
+        const int edge_rows = (int)MAX(divide_up(p->height, MAX(places, 1)), MIN(rows, reach));
+        return (fsc_tiling){{band(0, left, 0, p->height, edge_rows, true),
+                             band(right, strips, 0, p->height, edge_rows, true), upper, lower, inner}};
+    }
     const int edge_rows = MAX((rows + 2 * reach) / EDGE_COST - 2 * reach, MIN(rows, reach));
     /* Blocks start in this order. The thin top and bottom take the places of whichever tiles finish first. */
     return (fsc_tiling){{band(0, left, 0, p->height, edge_rows, true),
-                         band(right, strips, 0, p->height, edge_rows, true),
-                         band(left, right, top, bottom, rows, false), band(left, right, 0, top, reach, true),
-                         band(left, right, bottom, p->height, reach, true)}};
+                         band(right, strips, 0, p->height, edge_rows, true), inner, upper, lower}};
 }
 
 static long long main_tiles(const fsc_pass *p, tiling_needs needs, int rows)
 {
     const fsc_tiling t = lay_out(p, needs, rows);
-    return (long long)t.bands[0].tiles + t.bands[1].tiles + t.bands[2].tiles;
+    return needs.edges_apart ? t.bands[FSC_BANDS - 1].tiles
+                             : (long long)t.bands[0].tiles + t.bands[1].tiles + t.bands[2].tiles;
 }
 
 fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
 {
     int low = 1, high = needs.depth == 1 ? STREAMING_ROWS * needs.reach : TALLEST;
-    const long long places = needs.resident * divide_up(main_tiles(pass, needs, high), needs.resident);
+    const long long places =
+        needs.resident * MAX(divide_up(main_tiles(pass, needs, high), needs.resident), 1);
     while (low < high) {
         const int rows = (low + high) / 2;
         if (main_tiles(pass, needs, rows) <= places)
@@ -70,17 +80,20 @@ unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows,
 {
     *out = (fsc_pillars){count_tiles(pass->width, FSC_LANES * needs.columns,
                                      FSC_HALO(needs.reach, needs.columns), pass->clamp),
-                         count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp)};
+                         count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp),
+                         .cap = pass->clamp ? MIN(needs.reach, pass->depth) : 0};
+    const int depth = pass->depth - 2 * out->cap;
     const long long tiles = (long long)out->strips * out->bands;
     long long soonest = INT64_MAX;
-    for (int cuts = 1; cuts <= MIN(pass->depth, 4 * needs.resident); cuts++) {
-        const long long layers = divide_up(pass->depth, cuts);
-        const long long time = divide_up(tiles * divide_up(pass->depth, layers), needs.resident) *
+    for (int cuts = 1; cuts <= MIN(depth, 4 * needs.resident); cuts++) {
+        const long long layers = divide_up(depth, cuts);
+        const long long time = divide_up(tiles * divide_up(depth, layers), needs.resident) *
                                (layers + 2LL * needs.reach + BLOCK_START);
         if (time < soonest) {
             soonest = time;
             out->layers = (int)layers;
+            out->cuts = (int)divide_up(depth, layers);
         }
     }
-    return (unsigned)(tiles * divide_up(pass->depth, out->layers));
+    return (unsigned)(tiles * (out->cuts + (pass->clamp ? 2 : 0)));
 }

@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
-/* Values that a lane can keep in registers from row to row. The second lets a wide rule have three steps a
- * pass, with fewer warps, since with two it would wait for memory. */
+/* Values that a lane can keep in registers from row to row. Past ROOM it has fewer warps beside it. That pays
+ * for a wide rule only while it would otherwise wait for memory, since its halo grows so fast. */
 #define ROOM 112
-#define ROOM_WHEN_WIDE 160
-#define ROOM_FOR_TWO_STEPS 128
+#define ROOM_WHEN_NARROW 160
+#define ROOM_WHEN_WIDE 192
+#define DEEPEST_WHEN_WIDE 4
 #define MOST_HALO_LANES 8 /* on each side, of 32 */
 #define DEEPEST_IN_3D 4
 #define MOST_SHARED_VECTORS (200 * 1024 / 16) /* a GPU with less takes a shallower pass */
@@ -165,9 +166,9 @@ static void choose_fusion(equation_info *info, const row_windows *w)
     const bool wide = plan->step_reach > 1;
     plan->columns = info->channel_count <= 4 && w->live_rows <= 24 ? 4 : 2;
     for (size_t i = 0; i < COUNT(depths); i++) {
-        const int depth = depths[i], room = wide && depth <= 3 ? ROOM_WHEN_WIDE
-                                            : depth <= 2       ? ROOM_FOR_TWO_STEPS
-                                                               : ROOM;
+        const int depth = depths[i], room = !wide                        ? ROOM_WHEN_NARROW
+                                            : depth <= DEEPEST_WHEN_WIDE ? ROOM_WHEN_WIDE
+                                                                         : ROOM;
         if (depth * w->live_rows * plan->columns <= room &&
             depth * plan->step_reach <= MOST_HALO_LANES * plan->columns)
             plan->deepest = depth;

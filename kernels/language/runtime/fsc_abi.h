@@ -67,7 +67,8 @@ typedef struct {
 /* A fused pass in 3D: each block of threads walks through so many layers of one tile. */
 #define FSC_LANES 16 /* threads across a tile */
 typedef struct {
-    int strips, bands, layers;
+    int strips, bands, cuts, layers;
+    int cap; /* the layers at each clamped end, which have blocks of their own after those of the cuts */
 } fsc_pillars;
 
 typedef struct {

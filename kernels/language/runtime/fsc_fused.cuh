@@ -7,6 +7,11 @@
  */
 #include "fsc_stages.cuh"
 
+/* Twelve warps to a multiprocessor (168 registers each) hide latency better than eight with more registers,
+ * unless the windows would not fit. */
+#define FSC_IS_LARGE(depth) ((depth)*FSC_LIVE_ROWS * FSC_COLUMNS > (FSC_STEP_REACH > 1 ? 96 : 112))
+#define FSC_ROWS_PREFETCHED (FSC_STEP_REACH > 1 ? 3 : 4)
+
 /* EDGE is for tiles that meet a clamped edge, or wrap around out of alignment. */
 #define FSC_LOAD_COLUMNS(start, name)                                                                        \
     {                                                                                                        \
@@ -66,9 +71,10 @@ FSC_INLINE void fsc_store_row(float *to, long long plane, const fsc_row &row)
 template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int rows)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo_lanes = FSC_HALO(reach, FSC_COLUMNS) / FSC_COLUMNS;
-    /* Rows loaded before they are needed. Wide equations have enough in flight with one; edges need the
-     * registers. */
-    constexpr int lead = FSC_CHANNELS <= 2 && !EDGE ? 3 : 1;
+    /* Rows loaded before they are needed. Many channels have enough in flight with one. Edges and large
+     * windows need the registers, and the second prefetch instead. */
+    constexpr int lead = FSC_CHANNELS <= 2 && !EDGE && !FSC_IS_LARGE(DEPTH) ? 3 : 1;
+    constexpr bool prefetches = FSC_CHANNELS <= 2 && FSC_IS_LARGE(DEPTH);
     constexpr int phases = EDGE || FSC_MOST_ROWS <= 3 || FSC_LETS > 4 ? 3 : FSC_MOST_ROWS <= 6 ? 6 : 9;
     const int lane = threadIdx.x, x = x0 + lane * FSC_COLUMNS;
     const bool stores = lane >= halo_lanes && lane < 32 - halo_lanes && x < p.width;
@@ -78,6 +84,8 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
         xs[c] = EDGE || c == 0 ? fsc_fold(x + c, p.width, p.clamp) : xs[0] + c;
 
     fsc_walk<EDGE> loading = {y0 - reach, fsc_fold(y0 - reach, p.height, p.clamp)}, arriving = loading;
+    const int far = y0 - reach + FSC_ROWS_PREFETCHED;
+    fsc_walk<EDGE> coming = {far, fsc_fold(far, p.height, p.clamp)};
     fsc_row ahead[lead], inputs[DEPTH] = {};
     fsc_windows windows[DEPTH] = {};
     int ys[reach + 2] = {
@@ -94,6 +102,8 @@ template <int DEPTH, bool EDGE> FSC_INLINE void fsc_march(const fsc_pass &p, int
         for (int phase = 0; phase < phases; phase++) {
             fsc_row row = ahead[phase % lead];
             ahead[phase % lead] = fsc_load_row<EDGE>(p, xs, loading.advance(p.height, p.clamp));
+            if (prefetches)
+                fsc_prefetch(p.in + coming.advance(p.height, p.clamp) * p.pitch + xs[0], p.plane);
             FSC_UNROLL
             for (int k = reach + 1; k > 1; k--)
                 ys[k] = ys[k - 1];
@@ -131,11 +141,8 @@ template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_tili
         fsc_march<DEPTH, false>(p, x0, y0, rows);
 }
 
-/* Twelve warps to a multiprocessor (168 registers each) hide latency better than eight with more registers,
- * unless a wide equation's windows would not fit. */
-#define FSC_WARPS(depth) (FSC_STEP_REACH > 1 && (depth)*FSC_LIVE_ROWS * FSC_COLUMNS > 96 ? 8 : 12)
 #define FSC_FUSED_KERNEL(depth)                                                                              \
-    extern "C" __global__ void __launch_bounds__(32, FSC_WARPS(depth))                                       \
+    extern "C" __global__ void __launch_bounds__(32, FSC_IS_LARGE(depth) ? 8 : 12)                           \
         fsc_step_##depth(const fsc_pass p, const fsc_tiling tiling)                                          \
     {                                                                                                        \
         if constexpr ((depth) <= FSC_DEEPEST)                                                                \

@@ -63,7 +63,7 @@ FSC_INLINE bool fsc_is_kept(int place, int start, int span, int halo, int size, 
 
 /* Computes layers [z0, z0 + layers) of the tile that starts, halo included, at (x0, y0). EDGE is for those
  * that meet a clamped edge along x or z. */
-template <int DEPTH, bool EDGE>
+template <int DEPTH, fsc_meets EDGE>
 FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo = FSC_HALO(reach, FSC_COLUMNS), phases = 3;
@@ -71,7 +71,7 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
     const bool stores = fsc_is_kept(column, x0, FSC_TILE_COLUMNS, halo, p.width, p.clamp);
     fsc_site site;
     unsigned kept = 0;
-    site.columns = EDGE ? min(p.width - x0, FSC_TILE_COLUMNS) : FSC_TILE_COLUMNS;
+    site.columns = EDGE != FSC_NO_EDGE ? min(p.width - x0, FSC_TILE_COLUMNS) : FSC_TILE_COLUMNS;
     FSC_UNROLL
     for (int c = 0; c < FSC_COLUMNS; c++)
         site.xs[c] = fsc_fold(x0 + column + c, p.width, p.clamp);
@@ -87,7 +87,7 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
         fsc_shared[i * FSC_THREADS + threadIdx.x] = fsc_vector{};
     __syncthreads();
 
-    fsc_walk<EDGE> loading = {z0 - reach, fsc_fold(z0 - reach, p.depth, p.clamp)};
+    fsc_walk<EDGE == FSC_SIDE_OR_END> loading = {z0 - reach, fsc_fold(z0 - reach, p.depth, p.clamp)};
     fsc_windows windows[DEPTH] = {};
     fsc_slab ahead;
     int zs[reach + 2] = {
@@ -104,6 +104,9 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
                 zs[k] = zs[k - 1];
             zs[0] = loading.advance(p.depth, p.clamp);
             fsc_load_layer(ahead, p, zs[0], site);
+            FSC_UNROLL
+            for (int r = 0; r < FSC_ROWS; r++)
+                fsc_prefetch(p.in + p.pitch * p.layer_height * loading.at + site.offsets[r], p.plane);
             FSC_UNROLL
             for (int t = 0; t < DEPTH; t++)
                 fsc_step_slab<EDGE>(p, windows[t], slab, site,
@@ -130,13 +133,17 @@ template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pill
     const int strip = blockIdx.x % tiling.strips, rest = blockIdx.x / tiling.strips;
     const int x0 = fsc_tile_start(strip, FSC_TILE_COLUMNS, halo, FSC_HALO(p.width, FSC_COLUMNS), p.clamp);
     const int y0 = fsc_tile_start(rest % tiling.bands, FSC_TILE_ROWS, reach, p.layer_height, p.clamp);
-    const int z0 = rest / tiling.bands * tiling.layers, layers = min(tiling.layers, p.depth - z0);
-    const bool at_side = x0 <= 0 || x0 + FSC_TILE_COLUMNS >= p.width;
-    const bool at_end = z0 < reach || z0 + layers + reach > p.depth;
-    if (p.clamp && (at_side || at_end))
-        fsc_march<DEPTH, true>(p, x0, y0, z0, layers);
+    const int cut = rest / tiling.bands;
+    if (cut >= tiling.cuts) {
+        const int z0 = cut == tiling.cuts ? 0 : p.depth - tiling.cap;
+        fsc_march<DEPTH, FSC_SIDE_OR_END>(p, x0, y0, z0, tiling.cap);
+        return;
+    }
+    const int z0 = tiling.cap + cut * tiling.layers, layers = min(tiling.layers, p.depth - tiling.cap - z0);
+    if (p.clamp && (x0 == 0 || x0 + FSC_TILE_COLUMNS >= p.width))
+        fsc_march<DEPTH, FSC_SIDE>(p, x0, y0, z0, layers);
     else
-        fsc_march<DEPTH, false>(p, x0, y0, z0, layers);
+        fsc_march<DEPTH, FSC_NO_EDGE>(p, x0, y0, z0, layers);
 }
 
 #define FSC_FUSED_KERNEL(depth)                                                                              \

@@ -26,6 +26,20 @@ template <bool EDGE> struct fsc_walk {
     }
 };
 
+/* Brings a load's memory into the cache ahead of it, and takes no register for the wait. */
+FSC_INLINE void fsc_prefetch(const float *first_plane, long long plane)
+{
+    FSC_UNROLL
+    for (int channel = 0; channel < FSC_CHANNELS; channel++) {
+#ifdef __CUDA_ARCH__
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(first_plane + channel * plane));
+#else
+        (void)*(const volatile float *)(first_plane +
+                                        channel * plane); /* so that the tests see a stray index */
+#endif
+    }
+}
+
 /* Where a lane stands, for a block. `clamp` is false wherever no clamped edge can be near. */
 struct fsc_place {
     const int *xs;

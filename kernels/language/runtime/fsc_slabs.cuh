@@ -6,9 +6,12 @@
  * layer later, after the one barrier that each layer has; only a read across a diagonal needs a barrier of
  * its own.
  *
- * A tile is always clamped along y, and where EDGE is set along x too, which costs next to nothing. That
+ * A tile is always clamped along y, and at a clamped edge along x too, which costs next to nothing. That
  * gives junk in its halo, and the right values where it has been laid against a clamped edge. */
 #include "fsc_lanes.cuh"
+
+/* The clamped edges that a block may meet. Each kind has slower code than the one before. */
+enum fsc_meets { FSC_NO_EDGE, FSC_SIDE, FSC_SIDE_OR_END };
 
 #define FSC_TILE_COLUMNS (FSC_LANES * FSC_COLUMNS)
 #define FSC_TILE_ROWS (FSC_THREADS / FSC_LANES * FSC_ROWS)
@@ -109,7 +112,7 @@ FSC_INLINE void fsc_clamp_ends(fsc_vector (&window)[AGES][FSC_ROWS], int z, int 
 }
 
 /* In a loop that is unrolled as often as a window has ages, these moves are only a renaming of registers. */
-template <class Ring, int MARGIN, bool EDGE, int AGES>
+template <class Ring, int MARGIN, fsc_meets EDGE, int AGES>
 FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vector (&rows)[FSC_ROWS],
                            const fsc_pass &p, const fsc_level &level)
 {
@@ -120,7 +123,7 @@ FSC_INLINE void fsc_arrive(fsc_vector (&window)[AGES][FSC_ROWS], const fsc_vecto
             window[age][r] = window[age - 1][r];
         window[0][r] = rows[r];
     }
-    if (EDGE && AGES > 1)
+    if (EDGE == FSC_SIDE_OR_END && AGES > 1)
         fsc_clamp_ends<Ring>(window, level.unfolded - (FSC_STEP_REACH - MARGIN), p.depth, level);
     fsc_share<Ring>(window[0], 0, level);
 }
@@ -154,7 +157,7 @@ FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int
         constexpr int margin = block_margin;                                                                 \
         const int z = level.zs[FSC_STEP_REACH - margin];                                                     \
         const int column = threadIdx.x % FSC_LANES * FSC_COLUMNS;                                            \
-        const fsc_place at = {&column, site.ys[r], site.columns, p.layer_height, EDGE};                      \
+        const fsc_place at = {&column, site.ys[r], site.columns, p.layer_height, EDGE != FSC_NO_EDGE};       \
         fsc_patch patches[FSC_COLUMNS];                                                                      \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
@@ -173,7 +176,7 @@ FSC_INLINE void fsc_put_cell(fsc_slab &slab, int r, int c, const fsc_cell &cell)
 
 /* Replaces the slab that has arrived by the one that STEP makes. Each level loads the inputs again, from the
  * cache. */
-template <bool EDGE>
+template <fsc_meets EDGE>
 FSC_INLINE void fsc_step_slab(const fsc_pass &p, fsc_windows &w, fsc_slab &slab, const fsc_site &site,
                               const fsc_level &level)
 {
