@@ -20,7 +20,7 @@ SHAPES = [
 SMALL = [(1, 1, 1), (2, 3, 2), (9, 1, 5)]
 SIZES = {
     "cpu": [*SMALL, (1, 7, 1), (67, 45, 50)],
-    "warps": [*SMALL, (59, 3, 4), (34, 72, 1), (64, 72, 1), (67, 75, 3)],
+    "warps": [*SMALL, (59, 3, 4), (34, 72, 1), (64, 72, 1), (67, 75, 9)],
     "gpu": [*SMALL, (1, 1, 300), (67, 45, 33), (33, 80, 9), (64, 72, 2), (200, 160, 40), (131, 150, 90)],
 }
 BOUNDARIES = ["periodic", "clamp"]
@@ -46,9 +46,9 @@ def test_random_rules_match_numpy(path, seed):
 @pytest.mark.parametrize("path", [WARPS, GPU])
 @pytest.mark.parametrize(("name", "depth"), [("heat-3d", 4), ("gray-scott-3d", 4)])
 def test_the_built_in_fields_fuse_and_keep_their_bits(path, name, depth):
-    """The first size has a tile that meets no edge."""
+    """The first size has a block that meets no edge."""
     Path("copy.field").write_text((ROOT / "assets" / "fields" / f"{name}.field").read_text())
-    sizes = [(124, 140, 5)] if path == "warps" else [(200, 210, 150), (131, 77, 61)]
+    sizes = [(124, 140, 10)] if path == "warps" else [(200, 210, 150), (131, 77, 61)]
     cases = [
         (size, b, way, [depth if path == "warps" else 23])
         for size in sizes

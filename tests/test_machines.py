@@ -99,7 +99,7 @@ def test_a_glibc_that_declares_cudas_own_functions():
 
 
 # Gray-Scott's pass of six steps spills 96 bytes on sm_90, and 144 on sm_80.
-@pytest.mark.parametrize(("spilled", "depth"), [(96, 6), (144, 6), (144 + 64, 6), (512, 4)])
+@pytest.mark.parametrize(("spilled", "depth"), [(96, 8), (144, 8), (144 + 64, 8), (512, 4)])
 def test_the_depth_does_not_hang_on_a_few_spilled_bytes(spilled, depth):
     report = run("gray-scott", "--size", "64x64", path="double", env={"DOUBLE_SPILL": spilled}).report
     assert report["fusion_depth"] == depth

@@ -71,17 +71,17 @@ fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs)
 
 static int count_tiles(int size, int span, int halo, bool clamp)
 {
-    return (int)MAX(divide_up(clamp ? size - 2 * halo : size, span - 2 * halo), 1);
+    return (int)divide_up(clamp ? size - 2 * halo : size, span - 2 * halo);
 }
 
 /* Cuts z so that the last wave of blocks ends soonest. Each block spends twice the reach in filling its
  * pipeline. */
 unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out)
 {
-    *out = (fsc_pillars){count_tiles(pass->width, FSC_LANES * needs.columns,
-                                     FSC_HALO(needs.reach, needs.columns), pass->clamp),
-                         count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp),
-                         .cap = pass->clamp ? MIN(needs.reach, pass->depth) : 0};
+    *out = (fsc_pillars){
+        count_tiles(pass->width, FSC_LANES * needs.columns, FSC_HALO(needs.reach, needs.columns), false),
+        count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp),
+        .cap = pass->clamp ? MIN(needs.reach, pass->depth) : 0};
     const int depth = pass->depth - 2 * out->cap;
     const long long tiles = (long long)out->strips * out->bands;
     long long soonest = INT64_MAX;

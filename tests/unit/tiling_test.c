@@ -42,10 +42,10 @@ static void tiles_cover_every_cell_once(void **state)
 #define ENTRY(depth) depth,
     static const int depths[] = {FSC_DEPTHS(ENTRY)};
     for (size_t d = 0; d < COUNT(depths); d++)
-        for (int variant = 0; variant < 12; variant++) {
+        for (int variant = 0; variant < 24; variant++) {
             static const int step_reaches[] = {1, 2, 5};
             const tiling_needs needs = {variant / 2 % 2 ? 2 : 4, depths[d],
-                                        depths[d] * step_reaches[variant / 4], 1584};
+                                        depths[d] * step_reaches[variant / 4 % 3], 1584, variant >= 12};
             if (needs.reach > 8 * needs.columns)
                 continue;
             for (size_t i = 0; i < COUNT(sides) * COUNT(sides); i++)

@@ -26,9 +26,11 @@ extern "C" __global__ void fsc_pad_rows(const fsc_pass p, const int halo)
 /* Where in a row the vector that starts at column x lies. One that nothing needs is read from the start. */
 FSC_INLINE int fsc_vector_place(const fsc_pass &p, int x, int halo)
 {
-    if (!p.clamp && p.width % FSC_COLUMNS == 0)
+    if (p.clamp)
+        return x >= 0 && x < p.width ? x : 0;
+    if (p.width % FSC_COLUMNS == 0)
         return fsc_fold(x, p.width, 0);
-    return x < 0 ? (int)p.pitch + x : x < p.width + (p.clamp ? 0 : halo) ? x : 0;
+    return x < 0 ? (int)p.pitch + x : x < p.width + halo ? x : 0;
 }
 
 FSC_INLINE void fsc_load_layer(fsc_slab &slab, const fsc_pass &p, int z, const fsc_site &site)
@@ -54,32 +56,32 @@ FSC_INLINE void fsc_store_layer(const fsc_slab &slab, const fsc_pass &p, int z, 
     }
 }
 
-/* Whether a place in a tile is clear of its halo, of which it has none against a clamped edge. */
-FSC_INLINE bool fsc_is_kept(int place, int start, int span, int halo, int size, bool clamp)
+/* Whether a tile's row is clear of its halo, of which it has none against a clamped edge. */
+FSC_INLINE bool fsc_is_kept(const fsc_pass &p, int row, int y0, int halo)
 {
-    return (place >= halo || (clamp && start == 0)) &&
-           (place < span - halo || (clamp && start + span >= size)) && start + place < size;
+    return (row >= halo || (p.clamp && y0 == 0)) &&
+           (row < FSC_TILE_ROWS - halo || (p.clamp && y0 + FSC_TILE_ROWS == p.layer_height)) &&
+           y0 + row < p.layer_height;
 }
 
-/* Computes layers [z0, z0 + layers) of the tile that starts, halo included, at (x0, y0). EDGE is for those
- * that meet a clamped edge along x or z. */
+/* Computes layers [z0, z0 + layers) of the tile that starts, halo included, at (x0, y0). */
 template <int DEPTH, fsc_meets EDGE>
 FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo = FSC_HALO(reach, FSC_COLUMNS), phases = 3;
     const int column = threadIdx.x % FSC_LANES * FSC_COLUMNS, row = threadIdx.x / FSC_LANES * FSC_ROWS;
-    const bool stores = fsc_is_kept(column, x0, FSC_TILE_COLUMNS, halo, p.width, p.clamp);
+    const bool stores = column >= halo && column < FSC_TILE_COLUMNS - halo && x0 + column < p.width;
     fsc_site site;
     unsigned kept = 0;
-    site.columns = EDGE != FSC_NO_EDGE ? min(p.width - x0, FSC_TILE_COLUMNS) : FSC_TILE_COLUMNS;
+    site.x = x0 + column;
     FSC_UNROLL
     for (int c = 0; c < FSC_COLUMNS; c++)
-        site.xs[c] = fsc_fold(x0 + column + c, p.width, p.clamp);
+        site.xs[c] = fsc_fold(site.x + c, p.width, p.clamp);
     FSC_UNROLL
     for (int r = 0; r < FSC_ROWS; r++) {
         site.ys[r] = fsc_fold(y0 + row + r, p.layer_height, p.clamp);
-        site.offsets[r] = site.ys[r] * (int)p.pitch + fsc_vector_place(p, x0 + column, halo);
-        kept |= (stores && fsc_is_kept(row + r, y0, FSC_TILE_ROWS, reach, p.layer_height, p.clamp)) << r;
+        site.offsets[r] = site.ys[r] * (int)p.pitch + fsc_vector_place(p, site.x, halo);
+        kept |= (stores && fsc_is_kept(p, row + r, y0, reach)) << r;
     }
 
     /* The first layers are read before they are made, and an equation may use a value as an index. */
@@ -120,19 +122,15 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
     }
 }
 
-/* The outer tiles of a clamped field lie against its edges. It is at least as tall as a tile. */
-FSC_INLINE int fsc_tile_start(int index, int span, int halo, int size, bool clamp)
-{
-    const int start = index * (span - 2 * halo);
-    return clamp ? max(min(start, size - span), 0) : start - halo;
-}
-
 template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pillars &tiling)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo = FSC_HALO(reach, FSC_COLUMNS);
     const int strip = blockIdx.x % tiling.strips, rest = blockIdx.x / tiling.strips;
-    const int x0 = fsc_tile_start(strip, FSC_TILE_COLUMNS, halo, FSC_HALO(p.width, FSC_COLUMNS), p.clamp);
-    const int y0 = fsc_tile_start(rest % tiling.bands, FSC_TILE_ROWS, reach, p.layer_height, p.clamp);
+    /* What a tile stores then starts on a whole sector of memory. */
+    const int x0 = strip * (FSC_TILE_COLUMNS - 2 * halo) - halo;
+    /* A clamped field is at least as tall as a tile, and the outer tiles lie against its top and bottom. */
+    const int top = rest % tiling.bands * (FSC_TILE_ROWS - 2 * reach);
+    const int y0 = p.clamp ? min(top, p.layer_height - FSC_TILE_ROWS) : top - reach;
     const int cut = rest / tiling.bands;
     if (cut >= tiling.cuts) {
         const int z0 = cut == tiling.cuts ? 0 : p.depth - tiling.cap;
@@ -140,7 +138,7 @@ template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pill
         return;
     }
     const int z0 = tiling.cap + cut * tiling.layers, layers = min(tiling.layers, p.depth - tiling.cap - z0);
-    if (p.clamp && (x0 == 0 || x0 + FSC_TILE_COLUMNS >= p.width))
+    if (p.clamp && (x0 < 0 || x0 + FSC_TILE_COLUMNS >= p.width))
         fsc_march<DEPTH, FSC_SIDE>(p, x0, y0, z0, layers);
     else
         fsc_march<DEPTH, FSC_NO_EDGE>(p, x0, y0, z0, layers);

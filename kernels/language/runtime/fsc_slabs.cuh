@@ -6,8 +6,8 @@
  * layer later, after the one barrier that each layer has; only a read across a diagonal needs a barrier of
  * its own.
  *
- * A tile is always clamped along y, and at a clamped edge along x too, which costs next to nothing. That
- * gives junk in its halo, and the right values where it has been laid against a clamped edge. */
+ * A tile is always clamped along y, which costs next to nothing. That gives junk in its halo, and the right
+ * values where it has been laid against a clamped edge. */
 #include "fsc_lanes.cuh"
 
 /* The clamped edges that a block may meet. Each kind has slower code than the one before. */
@@ -61,7 +61,7 @@ struct fsc_rings {
 struct fsc_site {
     int xs[FSC_COLUMNS], ys[FSC_ROWS];
     int offsets[FSC_ROWS]; /* of its rows' first columns, within a layer */
-    int columns;           /* of its tile, up to the field's edge */
+    int x;                 /* xs[0], before it was brought inside the field */
 };
 
 /* One time level of one layer. zs[0] is the layer that has just arrived, and zs[k] is k layers further back.
@@ -156,8 +156,7 @@ FSC_INLINE fsc_vector fsc_row_at(const fsc_vector (&window)[AGES][FSC_ROWS], int
     for (int r = 0; r < FSC_ROWS; r++) {                                                                     \
         constexpr int margin = block_margin;                                                                 \
         const int z = level.zs[FSC_STEP_REACH - margin];                                                     \
-        const int column = threadIdx.x % FSC_LANES * FSC_COLUMNS;                                            \
-        const fsc_place at = {&column, site.ys[r], site.columns, p.layer_height, EDGE != FSC_NO_EDGE};       \
+        const fsc_place at = {&site.x, site.ys[r], p.width, p.layer_height, EDGE != FSC_NO_EDGE};            \
         fsc_patch patches[FSC_COLUMNS];                                                                      \
         FSC_UNROLL                                                                                           \
         for (int c = 0; c < FSC_COLUMNS; c++)                                                                \
