@@ -167,8 +167,11 @@ source_stack symbols_resolve(const board_stack *stack)
 {
     static whole_stack whole;
     whole.depth = 0;
-    for (int i = 0; i < MIN(stack->depth, BOARD_FRAMES); i++)
+    for (int i = 0; i < MIN(stack->depth, BOARD_FRAMES); i++) {
         add_address(&whole, stack->frames[i].module, stack->frames[i].address);
+        if (strcmp(whole.frames[whole.depth - 1].function, "main") == 0)
+            break; /* the C library's debug information is slow to read */
+    }
     /* Frames with no name may lie among the libraries'. One with a name is the program's, even if a library
      * called it. */
     int first = 0;
@@ -186,8 +189,6 @@ source_stack symbols_resolve(const board_stack *stack)
             break;
         if (!matches(CPP_HEADERS, whole.frames[i].place))
             out.frames[out.depth++] = whole.frames[i];
-        if (strcmp(whole.frames[i].function, "main") == 0)
-            break;
     }
     add_python(&stack->python, &out);
     return out;
