@@ -43,8 +43,11 @@ need_packages() {
   done
   ((${#missing[@]})) || return 0
   say "installing ${missing[*]}"
-  update_package_lists
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  { # apt refuses to run twice at once
+    flock 9
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  } 9<"$root/scripts/setup.sh"
 }
 
 # Makes the virtual environment $tools/NAME, holding what the other arguments tell pip to install.
@@ -61,7 +64,7 @@ need_python() {
 
 need_test_python() {
   need_python python numpy pillow pytest build scikit-build-core playwright websocket-client jupyterlab anywidget \
-    tifffile imagecodecs h5py netCDF4     'ruff==0.14.*' 'mypy==1.18.*'
+    tifffile imagecodecs h5py netCDF4 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
 ask_driver() {
@@ -94,8 +97,10 @@ choose_cuda() {
   cuda_options=()
   driver=$(ask_driver driver_version | head -n 1)
   driver=${driver%%.*}
-  # Compiling for the GPUs at hand alone makes the first build several times faster.
+  # Compiling for the GPUs at hand alone makes the first build several times faster. With none, it is for
+  # those in CUDAARCHS, or else for all.
   architectures=$(ask_driver compute_cap | tr -d . | sort -un | paste -sd ';')
+  architectures=${architectures:-${CUDAARCHS:-}}
   oldest=${architectures%%;*}
   [[ -z $architectures ]] || cuda_options+=("-DFSC_CUDA_ARCHITECTURES=$architectures")
   if [[ ${FIELDSCOPE_TOOLKIT:-} != wheels ]]; then

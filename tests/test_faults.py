@@ -28,11 +28,12 @@ from harness import (
 )
 
 SMALL = ["heat", "--size", "45x33"]
-APIS = ["gl", "d3d11", "d3d9"] if WINE else ["gl"]
+# A launch takes seconds under Wine, and the interop suite there has OpenGL and each path.
+APIS = ["d3d11", "d3d9"] if WINE else ["gl"]
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", ["double"] if WINE else PATHS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_fault_gives_exactly_its_own_rule(path, fault):
     if path == "cpu" and fault in CUDA_FAULTS:
