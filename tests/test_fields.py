@@ -178,3 +178,13 @@ def test_the_benchmark_checks_itself(path):
     assert all(
         0 < row["lower_quartile"] <= row["median"] <= row["upper_quartile"] for row in report["results"]
     )
+
+
+def test_the_benchmark_takes_one_field():
+    report = json.loads(call("bench", "stencil", "--only", "heat", "--quick", "--json").out)
+    assert {row["case"] for row in report["results"]} == {
+        "heat 300x200",
+        "heat 299x201",
+        "heat 300x200 clamp",
+    }
+    assert "heat, cavity" in call("bench", "stencil", "--only", "hot", "--quick", status=2).err

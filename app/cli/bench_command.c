@@ -9,6 +9,13 @@ int command_bench(int count, char **arguments)
     } suites[] = {{"transfer", bench_transfer}, {"frame", bench_frame}, {"stencil", bench_stencil}};
     bench b = {.json = take_flag(&count, arguments, "--json")};
     b.quick = take_flag(&count, arguments, "--quick");
+    const bool has_only =
+        count >= 3 && strcmp(arguments[0], "stencil") == 0 && strcmp(arguments[1], "--only") == 0;
+    if (has_only) {
+        b.only = arguments[2];
+        count -= 2;
+        memmove(arguments + 1, arguments + 3, (size_t)(count - 1) * sizeof *arguments);
+    }
     failure why;
     run_settings settings;
     b.settings = &settings;
@@ -32,5 +39,7 @@ int command_bench(int count, char **arguments)
     cJSON_Delete(report);
     if (!b.suite)
         return complain(EXIT_USAGE, "there is no suite '%s'; there are transfer, frame and stencil", wanted);
+    if (has_only && status == FSC_ERROR_ARGUMENT)
+        return EXIT_USAGE;
     return status != FSC_OK || b.wrong ? EXIT_MACHINE : 0;
 }

@@ -19,7 +19,7 @@ static const char usage[] =
     "  fieldscope explain RULE          give the cause and the fix behind a diagnostic\n"
     "  fieldscope compare A B [--tolerance T] [--diff OUT.png]\n"
     "                                   compare two frames, or two arrays\n"
-    "  fieldscope bench [transfer|frame|stencil] [--json] [--quick]\n"
+    "  fieldscope bench [transfer|frame|stencil [--only FIELD]] [--json] [--quick]\n"
     "                                   time this machine\n"
     "  fieldscope --help | --version\n"
     "\n"

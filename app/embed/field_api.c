@@ -29,7 +29,7 @@ static fsc_status query(hosted *h, fsc_field_info *out, size_t size)
                                  .seed = now.settings.seed,
                                  .compute = on_gpu ? FSC_COMPUTE_CUDA : FSC_COMPUTE_CPU,
                                  .device = on_gpu ? h->device.info.device : -1,
-                                 .fusion_depth = now.field.depth,
+                                 .fusion_depth = now.field.fusion_depth,
                                  .shown = equation_quantity_name(&now.equation->info, now.settings.shown),
                                  .warnings = h->warnings};
     if (!out)

@@ -317,7 +317,7 @@ static void note_field(const simulation *s, bool measured, run_facts *facts)
     facts->size[0] = now.field.width;
     facts->size[1] = now.field.height / MAX(now.field.layers, 1);
     facts->size[2] = now.field.layers;
-    facts->fusion_depth = now.field.depth;
+    facts->fusion_depth = now.field.fusion_depth;
     facts->step = now.field.step;
     facts->has_field = true;
     facts->clamp = now.settings.clamp;

@@ -257,7 +257,7 @@ long long simulation_steps_at_a_time(const simulation *s)
     const equation_info *info = &s->equation->info;
     const double values = (double)f.width * f.height * (f.channels + info->let_count) * info->plan.reach;
     const double steps = SECONDS_BETWEEN_INTERRUPTIONS * s->device->traits->values_a_second / values;
-    return steps >= 24 ? 24 * (long long)fmin(steps / 24, 4000) : MAX(f.depth, 1);
+    return steps >= 24 ? 24 * (long long)fmin(steps / 24, 4000) : MAX(f.fusion_depth, 1);
 }
 
 fsc_status simulation_advance(simulation *s, long long steps, int (*interrupted)(void))

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     int width, height, channels; /* the height counts the rows of all layers */
     long long step;
-    int depth; /* the most steps in one pass; 0 where there is only the plain kernel */
+    int fusion_depth; /* the most steps in one pass; 0 where there is only the plain kernel */
     int inputs;
     int layers; /* 0 in 2D */
 } field_info;

@@ -89,7 +89,7 @@ FSC_INLINE int fsc_is_in_region(const fsc_tracers *t, fsc_pair p)
     return p.x >= 0 && p.x <= (float)t->region.width && p.y >= 0 && p.y <= (float)t->region.height;
 }
 
-FSC_INLINE int fsc_is_afloat(const fsc_tracers *t, fsc_pair p)
+FSC_INLINE int fsc_is_in_open_flow(const fsc_tracers *t, fsc_pair p)
 {
     return fsc_is_in_region(t, p) && !fsc_is_masked(&t->mask, fsc_fold(t->region.x + (int)p.x, t->width, 1),
                                                     fsc_fold(t->region.y + (int)p.y, t->height, 1));
@@ -111,12 +111,12 @@ FSC_INLINE fsc_pair fsc_carry(const fsc_tracers *t, fsc_pair place, float left)
 /* Each has a patch of its own to start from, which spreads them evenly, and keeps a warp's reads together. */
 FSC_INLINE fsc_pair fsc_home(const fsc_tracers *t, int index)
 {
-    const unsigned dice = fsc_scramble((unsigned)index, t->moves + 1);
+    const unsigned bits = fsc_scramble((unsigned)index, t->moves + 1);
     const int row = index / t->homes_across, first = row * t->homes_across;
     const int in_row = t->count - first < t->homes_across ? t->count - first : t->homes_across;
     const fsc_pair home = {
-        (float)t->region.width * ((float)(index - first) + (float)(dice & 0xFFFFU) / 65536) / (float)in_row,
-        (float)t->region.height * ((float)first + (float)in_row * (float)(dice >> 16) / 65536) /
+        (float)t->region.width * ((float)(index - first) + (float)(bits & 0xFFFFU) / 65536) / (float)in_row,
+        (float)t->region.height * ((float)first + (float)in_row * (float)(bits >> 16) / 65536) /
             (float)t->count};
     return home;
 }
@@ -126,25 +126,25 @@ FSC_INLINE fsc_pair fsc_home(const fsc_tracers *t, int index)
 FSC_INLINE fsc_pair fsc_inlet(const fsc_tracers *t, int index)
 {
     const float width = (float)t->region.width, height = (float)t->region.height;
-    const unsigned dice = fsc_scramble((unsigned)index, ~t->moves);
+    const unsigned bits = fsc_scramble((unsigned)index, ~t->moves);
     fsc_pair chosen = {-1, -1};
     float total = 0;
     FSC_NO_UNROLL
     for (int i = 0; i < 8; i++) { /* two on each side */
         const int far = i % 2, upright = i / 2 % 2, second = i / 4;
-        const float along = ((float)second + (float)(dice & 0xFFFFU) / 65536) / 2;
+        const float along = ((float)second + (float)(bits & 0xFFFFU) / 65536) / 2;
         const fsc_pair place = {(upright ? (float)far : along) * width,
                                 (upright ? along : (float)far) * height};
         const fsc_pair flow = fsc_flow_at(t, place);
         const float inward =
             fsc_larger((far ? -1.0F : 1.0F) * (upright ? flow.x * height : flow.y * width), 0);
         total += inward;
-        if (total * (float)(fsc_scramble(dice, (unsigned)i) >> 8) < 16777216 * inward)
+        if (total * (float)(fsc_scramble(bits, (unsigned)i) >> 8) < 16777216 * inward)
             chosen = place;
     }
     if (total < 0.05F * fsc_smaller(width, height))
         chosen.x = -1;
-    return fsc_carry(t, chosen, t->time * (float)(dice >> 16) / 65536);
+    return fsc_carry(t, chosen, t->time * (float)(bits >> 16) / 65536);
 }
 
 FSC_INLINE void fsc_add_ink(const fsc_tracers *t, int column, int row, float amount)
@@ -201,7 +201,7 @@ FSC_INLINE void fsc_move_tracer(const fsc_tracers *t, int index)
         place = fsc_carry(t, place, t->time);
     if (!t->restart && !fsc_is_in_region(t, place) && fsc_finite(place.x + place.y))
         place = fsc_inlet(t, index);
-    if (t->restart || !fsc_is_afloat(t, place) || (age == 0 && t->time > 0))
+    if (t->restart || !fsc_is_in_open_flow(t, place) || (age == 0 && t->time > 0))
         place = fsc_home(t, index);
     t->places[index] = place;
     const float fade = fsc_smaller(

@@ -25,7 +25,7 @@ static fsc_status run_steps(simulation *s, const device *d, failure *why)
         TRY(field_advance(f, strtol(steps, NULL, 10)));
     TRY(simulation_measure(s));
     const simulation_info now = simulation_describe(s);
-    printf("%d", now.field.depth);
+    printf("%d", now.field.fusion_depth);
     for (int i = 0; i < now.equation->info.measure_count; i++)
         printf(" %.17g", now.measures[i]);
     puts("");

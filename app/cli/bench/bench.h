@@ -11,6 +11,7 @@ typedef struct {
     const run_settings *settings; /* only the path is taken from them */
     reporter reporter;
     const char *suite;
+    const char *only; /* the one field of the stencil suite, or NULL */
     cJSON *results;
     char device[128], renderer[160];
     bool json, quick; /* quick: small sizes, to test the benchmark itself */

@@ -10,26 +10,34 @@
 
 typedef enum { PERIODIC, ODD, CLAMPED, EVERY_EDGE = CLAMPED } edges;
 
+/* A GPU draws less power on cells that are all alike, so each field is timed from the start that keeps it
+ * busiest. */
+typedef enum {
+    PAINTED,
+    PAINTED_FOR_CHECK, /* paint dies out in it, while its own seeds spread */
+    OWN_START          /* busy all over, and paint would blow it up */
+} start_kind;
+
 typedef struct {
     const char *field;
     int size[3];
-    edges last;       /* it is run with each kind up to that */
-    bool starts_busy; /* all over, and painting it would blow it up */
+    edges last; /* it is run with each kind up to that */
+    start_kind start;
 } stencil_case;
 
 static const stencil_case gpu_cases[] = {{"heat", {8192, 8192}, EVERY_EDGE},
-                                         {"gray-scott", {8192, 8192}, EVERY_EDGE},
+                                         {"gray-scott", {8192, 8192}, EVERY_EDGE, PAINTED_FOR_CHECK},
                                          {"cahn-hilliard", {8192, 8192}, EVERY_EDGE},
-                                         {"wide-wave", {8192, 8192}, EVERY_EDGE, true},
+                                         {"wide-wave", {8192, 8192}, EVERY_EDGE, OWN_START},
                                          {"acoustic", {8192, 8192}},
                                          {"cavity", {4096, 4096}},
                                          {"heat", {512, 512}},
                                          {"heat-3d", {512, 512, 512}, EVERY_EDGE},
-                                         {"gray-scott-3d", {512, 512, 512}, EVERY_EDGE},
-                                         {"taylor-green", {256, 256, 256}, EVERY_EDGE, true}};
+                                         {"gray-scott-3d", {512, 512, 512}, EVERY_EDGE, PAINTED_FOR_CHECK},
+                                         {"taylor-green", {256, 256, 256}, EVERY_EDGE, OWN_START}};
 static const stencil_case cpu_cases[] = {
     {"heat", {2048, 2048}},          {"gray-scott", {2048, 2048}},
-    {"cahn-hilliard", {2048, 2048}}, {"wide-wave", {2048, 2048}, .starts_busy = true},
+    {"cahn-hilliard", {2048, 2048}}, {"wide-wave", {2048, 2048}, .start = OWN_START},
     {"cavity", {512, 512}},          {"heat-3d", {160, 160, 160}}};
 static const stencil_case quick_cases[] = {
     {"heat", {300, 200}, EVERY_EDGE}, {"cavity", {64, 64}}, {"heat-3d", {41, 30, 20}}};
@@ -102,11 +110,11 @@ static fsc_status verify_middle_row(bench *b, const char *name, field *f)
     return status;
 }
 
-static fsc_status race_field(bench *b, const char *name, const device *d, field *f)
+static fsc_status race_field(bench *b, const char *name, const device *d, field *f, start_kind start)
 {
     const field_info info = field_describe(f);
     char fused[32];
-    TEXT_SET(fused, info.depth ? "fused, %d steps a pass" : "not fused", info.depth);
+    TEXT_SET(fused, info.fusion_depth ? "fused, %d steps a pass" : "not fused", info.fusion_depth);
     const double cells = 1e-9 * info.width * info.height;
     /* Whole passes, and enough of them to hide the wait that ends a call. */
     const int calls_worth =
@@ -117,7 +125,11 @@ static fsc_status race_field(bench *b, const char *name, const device *d, field 
         {fused, step, &ways[0], cells * steps, "Gupdates/s", FUSED_SECONDS},
         {"ceiling from the copy rate", copy, &ways[1], cells * fewer, "Gupdates/s", PLAIN_SECONDS},
         {"plain, one step a pass", step, &ways[1], cells * fewer, "Gupdates/s", PLAIN_SECONDS}};
+    if (start != OWN_START)
+        TRY(bench_roughen(d, f));
     TRY(verify(b, name, d, f));
+    if (start == PAINTED_FOR_CHECK)
+        TRY(field_reset(f));
     TRY(bench_sustain(b, name, contenders, COUNT(contenders)));
     return verify_middle_row(b, name, f);
 }
@@ -138,11 +150,8 @@ static fsc_status run_case(bench *b, const display *d, const stencil_case *c, ed
         field_settings settings = field_get_settings(f);
         settings.clamp = kind == CLAMPED;
         field_set_settings(f, &settings);
+        status = race_field(b, name, &d->device, f, c->start);
     }
-    if (status == FSC_OK && !c->starts_busy)
-        status = bench_roughen(&d->device, f);
-    if (status == FSC_OK)
-        status = race_field(b, name, &d->device, f);
     field_close(f);
     equation_close(e);
     return left_out ? FSC_OK : status;
@@ -156,9 +165,21 @@ fsc_status bench_stencil(bench *b)
     const stencil_case *cases = b->quick ? quick_cases : gpu ? gpu_cases : cpu_cases;
     const size_t count = b->quick ? COUNT(quick_cases) : gpu ? COUNT(gpu_cases) : COUNT(cpu_cases);
     fsc_status status = FSC_OK;
-    for (const stencil_case *c = cases; c < cases + count; c++)
+    bool found = false;
+    for (const stencil_case *c = cases; c < cases + count; c++) {
+        if (b->only && strcmp(b->only, c->field) != 0)
+            continue;
+        found = true;
         for (edges kind = PERIODIC; kind <= c->last && status == FSC_OK; kind++)
             status = run_case(b, &d, c, kind);
+    }
+    if (!found) {
+        char names[256] = "";
+        for (const stencil_case *c = cases; c < cases + count; c++)
+            TEXT_ADD(names, "%s%s", *names ? ", " : "", c->field);
+        complain(0, "--only: no case here is of '%s'; there are %s", b->only, names);
+        status = FSC_ERROR_ARGUMENT;
+    }
     display_close(&d);
     return status;
 }
