@@ -38,7 +38,9 @@ WILD_WRITE_PATHS = [
     pytest.param("gpu", marks=[pytest.mark.gpu, pytest.mark.poisons]),
 ]
 ENGINES = ["cpu", GPU]
-PATHS = ["cpu", "double", "double-staged", GPU, pytest.param("gpu-staged", marks=pytest.mark.gpu)]
+ALL_PATHS = ["cpu", "double", "double-staged", GPU, pytest.param("gpu-staged", marks=pytest.mark.gpu)]
+# A launch is several times slower in these builds, so there only the frames and interop take every path.
+PATHS = ["double", GPU] if WINE or SANITIZED else ALL_PATHS
 FIELDS = ["ripple", "heat", "wave", "gray-scott", "cavity", "cylinder", "cahn-hilliard", "acoustic"]
 ALL_FIELDS = [*FIELDS, "heat-3d", "gray-scott-3d", "taylor-green"]
 CUDA_FAULTS = ["divergent-barrier", "illegal-address", "bad-launch", "kernel-timeout", "unordered-stream"]

@@ -25,7 +25,8 @@ def build_for_the_double(name):
     subprocess.run(
         ["g++", *flags, *traps, *sources, ROOT / "tests/double/warp.cuh", "-o", "real.so"], check=True
     )
-    return {"DOUBLE_KERNELS": Path("real.so").resolve()}
+    # For a GPU that it does not know, NVRTC stops at PTX, in a third of the time.
+    return {"DOUBLE_KERNELS": Path("real.so").resolve(), "DOUBLE_ARCHITECTURE": 990}
 
 
 def run_cases(name, path, cases, **env):

@@ -5,6 +5,7 @@ import pytest
 from harness import ENGINES, GPU, ROOT, read_series, run, saved, state, written
 from rules import shifted
 
+pytestmark = pytest.mark.slow
 EXAMPLES = ROOT / "examples" / "fields"
 
 

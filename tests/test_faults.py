@@ -33,7 +33,7 @@ APIS = ["d3d11", "d3d9"] if WINE else ["gl"]
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("path", ["double"] if WINE else PATHS)
+@pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_each_fault_gives_exactly_its_own_rule(path, fault):
     if path == "cpu" and fault in CUDA_FAULTS:

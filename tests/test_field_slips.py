@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from harness import GPU, ROOT, assert_one_message, run
 
+pytestmark = pytest.mark.slow
 NEEDS_CLANG = pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
 # The double cannot run a user's kernel, but NVRTC compiles it first.
 COMPILERS = [

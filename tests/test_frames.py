@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import (
+    ALL_PATHS,
     BACKGROUND,
     ENGINES,
     FIELDS,
     GPU,
     NOT_FINITE,
-    PATHS,
     ROOT,
     WINE,
     assert_ordered_teardown,
@@ -154,7 +154,7 @@ def test_opengl_on_windows(view):
     )
 
 
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", ALL_PATHS)
 def test_a_frame_is_one_map_and_one_unmap(path):
     report = run("heat", "--size", "40x30", "--frames", 1000, "--steps-per-frame", 3, path=path).report
     assert report["calls"] == {"register": 1, "map": 1000, "unmap": 1000, "unregister": 1}
@@ -184,7 +184,7 @@ def test_the_map_comes_before_the_kernels_of_a_frame():
     assert launches_while_unmapped(9) == launches_while_unmapped(1) > 0
 
 
-@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("path", ALL_PATHS)
 def test_flat_is_square_unblended_cells_with_row_zero_on_top(path):
     cells = np.arange(12.0).reshape(3, 4) * 20
     options = [

@@ -5,6 +5,8 @@ import os
 import pytest
 from harness import GPU, call, transfer_of
 
+pytestmark = pytest.mark.slow
+
 
 def passed(result):
     return {line.split()[-1] for line in result.out.splitlines() if line.startswith("[       OK ]")}

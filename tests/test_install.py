@@ -139,6 +139,7 @@ def test_pip(route):
         for key, value in cache.items()
         if key.startswith(("FSC_NVCC:", "FSC_CUDA_PYTHON:"))
     ]
+    settings += ["-DCMAKE_C_FLAGS_RELEASE=-O0"]  # which builds several times faster
     pip = [sys.executable, "-m", "pip"]
     source = f"git+{ROOT.as_uri()}"
     if route == "wheel":
