@@ -23,7 +23,7 @@ function(fsc_build_tool variable name main)
 endfunction()
 
 fsc_build_tool(FSC_EMBED fsc-embed ${PROJECT_SOURCE_DIR}/cmake/embed.c)
-set(FSC_TRANSLATOR_SOURCES arguments.c condition.c constant.c declarations.c equation_info.c heading.c macros.c
+set(FSC_TRANSLATOR_SOURCES arguments.c condition.c constant.c declarations.c equation_info.c macros.c preamble.c
     preprocess.c reads.c slips.c slips_arithmetic.c slips_expressions.c slips_names.c slips_punctuation.c slips_reader.c
     stages.c tokens.c translate.c)
 list(TRANSFORM FSC_TRANSLATOR_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/kernels/language/ OUTPUT_VARIABLE translator)

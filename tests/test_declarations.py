@@ -44,7 +44,11 @@ STEP = "STEP { next.u = u; }"
         (["PARAM(a, 1 / 0)"], 2, "1 / 0 is not a finite number"),
         (["PARAM(a, 2 *)"], 2, "missing"),
         (["DEFAULT(boundary, wall)"], 2, "periodic"),
-        (["#ifdef __CUDACC__", "#define V u", "#endif", "LET(a) { return 1; }"], 3, "hangs on the compiler"),
+        (
+            ["#ifdef __CUDACC__", "#define V u", "#endif", "LET(a) { return 1; }"],
+            3,
+            "depends on the compiler",
+        ),
         ([f"LET(a{i}) {{ return u; }}" for i in range(65)], 66, "at most 64 LET blocks"),
         ([f"INPUT(a{i})" for i in range(17)], 18, "at most 16 inputs"),
         ([f"PROBE(a{i}, u, 0, 0)" for i in range(33)], 34, "at most 32 measures and probes"),

@@ -78,7 +78,7 @@ def test_the_compiler_decides_by_its_own_macros(path):
     assert after_a_step(text, path=path) == [2 if path == "cpu" else 1]
 
 
-def test_a_declaration_cannot_hang_on_the_compiler():
+def test_a_declaration_cannot_depend_on_the_compiler():
     result = run(written(f"CHANNELS(u)\n#ifdef __CUDACC__\nPARAM(k, 1)\n#endif\n{ADD_ONE}"), "--set", "k=2")
     assert_one_message(result, "my.field:3: warning:", "whether or not")
 

@@ -97,7 +97,7 @@ static int by_cell(const void *a, const void *b)
     return memcmp(((const fsc_mark *)a)->cell, ((const fsc_mark *)b)->cell, sizeof(int[3]));
 }
 
-/* In an order that does not hang on which thread found them. */
+/* In an order that does not depend on which thread found them. */
 static void keep_rare_marks(volume *v, fsc_marks *found)
 {
     v->mark_count = 0;

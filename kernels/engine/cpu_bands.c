@@ -136,7 +136,7 @@ static void make_row(march *m, int level, int let, int row, int slot)
         span.out = to.first + slot * to.slot_floats + MAX(let, 0) * m->plane;
     }
     if (let >= 0)
-        p->shown = e->info.show_count + equation_stored_count(&e->info) + let;
+        p->shown = equation_let_block(&e->info, let);
     (let >= 0 ? e->cpu->show : e->cpu->step)(p, &span);
     guard_note_progress();
 }

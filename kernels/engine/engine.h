@@ -11,9 +11,9 @@ typedef struct {
     kernel kernel; /* no function if this depth is not used */
     int resident;  /* blocks that the device holds at once */
     fsc_tiling tiling;
-    fsc_pillars pillars; /* in its place, in 3D */
-    unsigned tiles;      /* 0 until the tiling is planned */
-    int clamp;           /* the boundary that it was planned for */
+    fsc_tiling_3d tiling_3d; /* in its place, in 3D */
+    unsigned tiles;          /* 0 until the tiling is planned */
+    int clamp;               /* the boundary that it was planned for */
 } fused_pass;
 
 typedef struct {

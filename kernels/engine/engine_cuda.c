@@ -133,7 +133,7 @@ static void plan_tiles(const field *f, int depth, fused_pass *fused)
     fused->clamp = f->pass.clamp;
     fused->tiles = 0;
     if (f->pass.depth) {
-        fused->tiles = tiling_plan_3d(&f->pass, needs, f->tile_rows, &fused->pillars);
+        fused->tiles = tiling_plan_3d(&f->pass, needs, f->tile_rows, &fused->tiling_3d);
         return;
     }
     fused->tiling = tiling_plan(&f->pass, needs);
@@ -159,7 +159,7 @@ static fsc_status cuda_pass(field *f, long long most, int *done)
     if (p->depth && p->width % f->equation->info.plan.columns != 0)
         TRY(pad_rows(f, *done));
     return device_launch(f->device, fused->kernel, fused_shape(&f->equation->info, *done, fused->tiles), p,
-                         p->depth ? (const void *)&fused->pillars : &fused->tiling);
+                         p->depth ? (const void *)&fused->tiling_3d : &fused->tiling);
 }
 
 static fsc_status cuda_init(field *f, const fsc_pass *p)

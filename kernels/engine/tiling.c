@@ -76,9 +76,9 @@ static int count_tiles(int size, int span, int halo, bool clamp)
 
 /* Cuts z so that the last wave of blocks ends soonest. Each block spends twice the reach in filling its
  * pipeline. */
-unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out)
+unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_tiling_3d *out)
 {
-    *out = (fsc_pillars){
+    *out = (fsc_tiling_3d){
         count_tiles(pass->width, FSC_LANES * needs.columns, FSC_HALO(needs.reach, needs.columns), false),
         count_tiles(pass->layer_height, tile_rows, needs.reach, pass->clamp),
         .cap = pass->clamp ? MIN(needs.reach, pass->depth) : 0};

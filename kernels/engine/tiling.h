@@ -14,6 +14,6 @@ typedef struct {
 
 fsc_tiling tiling_plan(const fsc_pass *pass, tiling_needs needs);
 /* For tiles of so many rows, halo included. Returns their number. */
-unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_pillars *out);
+unsigned tiling_plan_3d(const fsc_pass *pass, tiling_needs needs, int tile_rows, fsc_tiling_3d *out);
 
 #endif

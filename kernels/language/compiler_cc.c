@@ -110,7 +110,7 @@ static void feed(os_process *compiler, const char *text) // NOLINT(misc-no-recur
     os_process_feed(compiler, text, strlen(text));
 }
 
-/* As when it lacks one of its own programs or math.h, or the disk is full. */
+/* Whether the fault is not the field's: the compiler lacks its assembler or math.h, or the disk is full. */
 static bool failed_by_itself(const char *log)
 {
     if (strstr(log, EQUATION_STAND_IN) || strstr(log, EQUATION_NAME_TRIALS) ||

@@ -121,7 +121,7 @@ static fsc_status read_dimensions(scanner *s, outline *o)
     return FSC_OK;
 }
 
-/* DIMENSIONS may come after them. */
+/* Checked last, since DIMENSIONS may come after the declaration that takes such a name. */
 static fsc_status check_names_of_3d(const field_text *file, const equation_info *info)
 {
     static const char *const names[] = {"z", "depth"};
@@ -288,7 +288,7 @@ static fsc_status read_declaration(scanner *s, outline *o, bool starts_statement
     const bool contextual = starts_statement && token_among(word, CONTEXTUAL_WORDS) && token_is(s->at, "(");
     if (word->unsure && token_among(word, contextual ? "DIMENSIONS INPUT REACH" : "CHANNELS PARAM DEFAULT"))
         equation_warn(s->info, s->file->path, word->use_line,
-                      "this %.*s counts whether or not its #if holds: that hangs on the compiler, and "
+                      "this %.*s counts whether or not its #if holds: that depends on the compiler, and "
                       "declarations are the same for all compilers",
                       TOKEN_TEXT(word));
     if (contextual)
@@ -336,6 +336,14 @@ static fsc_status scan(scanner *s, outline *o)
         starts_statement = s->at != s->word + 1 || token_among(s->word, "} ;");
     }
     return depth > 0 ? field_text_refuse(s->file, opened_line, "this '{' is never closed") : FSC_OK;
+}
+
+int plane_named(const equation_info *info, const token *t)
+{
+    for (int plane = 0; t->kind == TOKEN_WORD && plane < equation_plane_count(info); plane++)
+        if (token_is(t, equation_plane_name(info, plane)))
+            return plane;
+    return -1;
 }
 
 fsc_status read_declarations(const field_text *file, const token *code, equation_info *info, outline *out)

@@ -30,5 +30,6 @@ typedef struct {
 
 /* `code` is preprocessed, and `out` starts zeroed. */
 fsc_status read_declarations(const field_text *file, const token *code, equation_info *info, outline *out);
+int plane_named(const equation_info *info, const token *t); /* -1 if there is none */
 
 #endif

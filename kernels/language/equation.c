@@ -30,10 +30,7 @@ fsc_status equation_open_text(const char *path, const char *text, size_t length,
         equation_close(e);
         return status;
     }
-    const char *base = path;
-    for (const char *c = path; *c; c++)
-        if (*c == '/' || *c == '\\')
-            base = c + 1;
+    const char *base = path_last_part(path);
     TEXT_SET(e->name, "%.*s", (int)(strlen(base) - (text_ends_with(base, ".field") ? 6 : 0)), base);
     e->text_hash = hash_bytes(0, text, length);
     *out = e;

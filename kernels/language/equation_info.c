@@ -29,13 +29,6 @@ int equation_plane_line(const equation_info *info, int plane)
     return let >= 0 ? info->let_lines[let] : input >= 0 ? info->input_lines[input] : info->channels_line;
 }
 
-const char *equation_plane_kind(const equation_info *info, int plane)
-{
-    return plane < info->channel_count           ? "a channel"
-           : plane < equation_stored_count(info) ? "an INPUT"
-                                                 : "a LET";
-}
-
 int equation_quantity_count(const equation_info *info)
 {
     return info->show_count + equation_plane_count(info);
@@ -47,9 +40,19 @@ const char *equation_quantity_name(const equation_info *info, int index)
                                     : equation_plane_name(info, index - info->show_count);
 }
 
+int equation_let_block(const equation_info *info, int let)
+{
+    return info->show_count + equation_stored_count(info) + let;
+}
+
 int equation_step_block(const equation_info *info)
 {
     return equation_quantity_count(info) + info->measure_count;
+}
+
+int equation_init_block(const equation_info *info)
+{
+    return equation_step_block(info) + 1;
 }
 
 int equation_find_quantity(const equation_info *info, const char *name)

@@ -101,10 +101,11 @@ int equation_stored_count(const equation_info *info); /* the planes that are cha
 int equation_plane_count(const equation_info *info);
 const char *equation_plane_name(const equation_info *info, int plane);
 int equation_plane_line(const equation_info *info, int plane);
-const char *equation_plane_kind(const equation_info *info, int plane); /* "a channel", and so on */
 int equation_quantity_count(const equation_info *info);
 const char *equation_quantity_name(const equation_info *info, int index);
-int equation_step_block(const equation_info *info); /* INIT's is the next */
+int equation_let_block(const equation_info *info, int let);
+int equation_step_block(const equation_info *info);
+int equation_init_block(const equation_info *info); /* the last */
 
 /* These give -1 if there is none. */
 int equation_find_plane(const equation_info *info, const char *name);

@@ -1,6 +1,6 @@
 /* Works out what C's preprocessor leaves of a field file. The compiler is still given the whole text, so that
- * its messages have the user's lines and its own macros work. Where a condition hangs on one of those, every
- * branch that might be taken is kept, with its tokens marked as unsure. */
+ * its messages have the user's lines and its own macros work. Where a condition depends on one of those,
+ * every branch that might be taken is kept, with its tokens marked as unsure. */
 #ifndef FSC_PREPROCESS_H
 #define FSC_PREPROCESS_H
 

@@ -38,14 +38,6 @@ typedef struct {
 } box;
 #define HERE ((box){{{0}}})
 
-static int plane_named(const equation_info *info, const token *t)
-{
-    for (int plane = 0; t->kind == TOKEN_WORD && plane < equation_plane_count(info); plane++)
-        if (token_is(t, equation_plane_name(info, plane)))
-            return plane;
-    return -1;
-}
-
 static bool is_member(const token *t)
 {
     return token_among(t - 1, ". ->");
@@ -293,13 +285,15 @@ static int block_of(const equation_info *info, const block_heading *h)
     case BLOCK_SHOW:
         return h->index;
     case BLOCK_LET:
-        return info->show_count + equation_stored_count(info) + h->index;
+        return equation_let_block(info, h->index);
     case BLOCK_MEASURE:
         return equation_quantity_count(info) + h->index;
-    case BLOCK_BRUSH: /* which is given its one cell whole; a channel's number is free to take its reads */
+    case BLOCK_BRUSH: /* Its reads are never used, so they go under the first channel, which has no block. */
         return info->show_count;
+    case BLOCK_INIT:
+        return equation_init_block(info);
     default:
-        return equation_step_block(info) + (h->kind == BLOCK_INIT);
+        return equation_step_block(info);
     }
 }
 
@@ -340,7 +334,7 @@ static bool may_read(const finder *f, const macro_table *macros, const macro *m)
     return false;
 }
 
-/* Of a macro whose #if hangs on the compiler, only the last version has been expanded here. */
+/* Of a macro whose #if depends on the compiler, only the last version has been expanded here. */
 static const macro *find_unsure_reader(const finder *f, const macro_table *macros)
 {
     for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
@@ -359,7 +353,7 @@ fsc_status find_reads(const field_text *file, const preprocessed *seen, const ou
     if (unsure && info->let_count)
         return field_text_refuse(
             file, unsure->name->line,
-            "'%.*s' reads the field, and its #if hangs on the compiler, so the LETs cannot be "
+            "'%.*s' reads the field, and its #if depends on the compiler, so the LETs cannot be "
             "put in order; put that #if round the code instead",
             TOKEN_TEXT(unsure->name));
     if (info->let_count)
@@ -369,7 +363,7 @@ fsc_status find_reads(const field_text *file, const preprocessed *seen, const ou
     const bool whole_box = unsure || (!info->is_3d && info->let_count == 0 && info->plan.reach == 1);
     for (int i = 0; i < o->count; i++)
         TRY(read_block(&f, &o->headings[i], whole_box));
-    f.block = equation_step_block(info) + 1; /* INIT hands on what is given */
+    f.block = equation_init_block(info); /* INIT hands on what is given */
     add_cell(&f, 0, HERE);
     for (f.block = 0; out->lets_may_overreach && f.block <= equation_step_block(info); f.block++)
         for (int plane = equation_stored_count(info); plane < equation_plane_count(info); plane++)

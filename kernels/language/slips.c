@@ -103,11 +103,12 @@ static void read_declaration(reader *r, setting where)
     do {
         const symbol *before = reader_find(r, r->at);
         if (before && before->kind >= SYMBOL_CHANNEL && where.is_block_itself)
-            slip_cause(r, r->at,
-                       before->kind == SYMBOL_CHANNEL
-                           ? "'%.*s' is a channel; set it through next, or give this variable another name"
-                           : "'%.*s' is given to the block already; give this variable another name",
-                       TOKEN_TEXT(r->at));
+            slip_explain_error(
+                r, r->at,
+                before->kind == SYMBOL_CHANNEL
+                    ? "'%.*s' is a channel; set it through next, or give this variable another name"
+                    : "'%.*s' is given to the block already; give this variable another name",
+                TOKEN_TEXT(r->at));
         symbol *declared = read_declarator(r, type);
         if (!declared)
             return;
@@ -160,9 +161,10 @@ static void read_control(reader *r, setting where)
     const token *keyword = r->at++;
     const int outside = r->symbol_count;
     if (!reader_accept(r, "(")) {
-        slip_cause(r, keyword,
-                   token_is(keyword, "for") ? "write for (int i = 0; i < n; i++) { ... }"
-                                            : "a condition goes in parentheses: write if (a < b) { ... }");
+        slip_explain_error(r, keyword,
+                           token_is(keyword, "for")
+                               ? "write for (int i = 0; i < n; i++) { ... }"
+                               : "a condition goes in parentheses: write if (a < b) { ... }");
         return;
     }
     if (token_is(keyword, "for")) {
@@ -175,7 +177,7 @@ static void read_control(reader *r, setting where)
         slip_warn(r, condition.sign, "this = assigns; write == to compare");
     reader_accept(r, ")");
     if (token_is(r->at, ":"))
-        slip_cause(r, r->at, "C has no colon here; put { } round the statements");
+        slip_explain_error(r, r->at, "C has no colon here; put { } round the statements");
     if (token_is(keyword, "if") && token_is(r->at, ";") && !r->at->from_macro &&
         r->at->line == r->at[-1].line && !token_is(r->at + 1, "else"))
         slip_warn(r, r->at, "this ; ends the 'if', so what follows always runs; remove it");
@@ -203,7 +205,7 @@ static void read_simple_statement(reader *r)
 {
     const token *first = r->at;
     if (token_among(first, "# %") && first[1].kind == TOKEN_WORD) {
-        slip_cause(r, first, "a comment starts with //");
+        slip_explain_error(r, first, "a comment starts with //");
         while (r->at->kind != TOKEN_END && r->at->line == first->line)
             r->at++;
         return;

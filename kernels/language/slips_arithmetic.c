@@ -70,7 +70,7 @@ value judge_number(reader *r, const token *t)
     return v;
 }
 
-static void warn_of_cut(reader *r, const token *sign)
+static void warn_of_truncation(reader *r, const token *sign)
 {
     slip_warn(r, sign,
               "this / divides two integers, and drops the remainder; write 4.0 / 3 or (float)x / width for a "
@@ -79,8 +79,8 @@ static void warn_of_cut(reader *r, const token *sign)
 
 value judge_conversion(reader *r, value v, c_type to)
 {
-    if (v.cut && to >= TYPE_FLOAT)
-        warn_of_cut(r, v.cut);
+    if (v.division && to >= TYPE_FLOAT)
+        warn_of_truncation(r, v.division);
     if (v.power && to >= TYPE_FLOAT)
         slip_warn(r, v.power, NOT_A_POWER);
     if ((to == TYPE_INT || to == TYPE_UNSIGNED) && is_real(v) && (v.constant || v.literal) &&
@@ -101,7 +101,8 @@ value judge_conversion(reader *r, value v, c_type to)
 value judge_unary(reader *r, const token *sign, value v)
 {
     if (token_is(sign, "~") && (v.truth || is_real(v)))
-        (v.truth ? slip_warn : slip_cause)(r, sign, "~ flips the bits of an integer; write ! for 'not'");
+        (v.truth ? slip_warn : slip_explain_error)(r, sign,
+                                                   "~ flips the bits of an integer; write ! for 'not'");
     if (token_is(sign, "&"))
         reader_forget_value(r, v.name);
     if (token_is(sign, "!"))
@@ -153,7 +154,7 @@ static const token *judge_caret(reader *r, const token *sign, value a, value b)
 {
     const token *exponent = sign + 1, *base = sign - 1;
     if (is_real(a) || is_real(b))
-        slip_cause(r, sign, NOT_A_POWER);
+        slip_explain_error(r, sign, NOT_A_POWER);
     else if (a.type == TYPE_INT && (token_among(exponent, "2 3 4 5 6 7 8 9") || token_among(base, "2 10") ||
                                     starts_within(r, exponent, 2, 9)))
         slip_warn(r, sign, NOT_A_POWER);
@@ -179,10 +180,10 @@ static void judge_quotient(reader *r, const token *sign, value a, value b, value
         result->type == TYPE_UNSIGNED)
         return;
     if (always_zero) {
-        warn_of_cut(r, sign);
+        warn_of_truncation(r, sign);
         return;
     }
-    result->cut = sign;
+    result->division = sign;
     result->divisor = b.constant ? b.number : 0;
 }
 
@@ -215,11 +216,11 @@ static value judge_arithmetic(reader *r, const token *sign, value a, value b)
     if (!is_integer(result))
         return result;
     result.extent = (a.extent || b.extent) && (a.extent || a.constant) && (b.extent || b.constant);
-    const value cut = a.cut ? a : b, other = a.cut ? b : a;
+    const value quotient = a.division ? a : b, other = a.division ? b : a;
     /* x / 8 * 8 rounds down on purpose. */
-    if (op != '*' || !other.constant || other.number != cut.divisor) {
-        result.cut = cut.cut;
-        result.divisor = cut.divisor;
+    if (op != '*' || !other.constant || other.number != quotient.divisor) {
+        result.division = quotient.division;
+        result.divisor = quotient.divisor;
     }
     if (op == '/')
         judge_quotient(r, sign, a, b, &result);
@@ -250,10 +251,10 @@ value judge_binary(reader *r, const token *sign, value a, value b)
     if (token_among(sign, "& | ^"))
         judge_bits_compared(r, sign, a, b);
     if (token_is(sign, "%") && (is_real(a) || is_real(b)))
-        slip_cause(r, sign, "%% takes only integers; write fmod(a, b), which has the sign of a");
+        slip_explain_error(r, sign, "%% takes only integers; write fmod(a, b), which has the sign of a");
     if (token_among(sign, "& |") && (is_real(a) || is_real(b)))
-        slip_cause(r, sign, "%c takes only integers; between conditions, write %c%c", *sign->text,
-                   *sign->text, *sign->text);
+        slip_explain_error(r, sign, "%c takes only integers; between conditions, write %c%c", *sign->text,
+                           *sign->text, *sign->text);
     value result = computes   ? judge_arithmetic(r, sign, a, b)
                    : compares ? judge_comparison(r, sign, a)
                    : in_order ? (value){TYPE_INT, .truth = true}
@@ -273,6 +274,6 @@ value judge_choice(reader *r, value condition, value yes, value no)
     judge_conversion(r, yes, result.type);
     judge_conversion(r, no, result.type);
     if (is_integer(result))
-        result.cut = yes.cut ? yes.cut : no.cut;
+        result.division = yes.division ? yes.division : no.division;
     return result;
 }

@@ -33,9 +33,9 @@ static value read_name(reader *r)
                   "in INIT, '%.*s' is always 0" UNLESS_GIVEN "; write next.%.*s for what INIT has set so far",
                   TOKEN_TEXT(name), TOKEN_TEXT(name), TOKEN_TEXT(name));
     if ((known->kind == SYMBOL_CHANNEL || known->kind == SYMBOL_PLANE) && token_among(r->at, "[ ("))
-        slip_cause(r, name,
-                   "'%.*s' is this cell's value, not an array; write AT(dx, dy).%.*s for a neighbour's",
-                   TOKEN_TEXT(name), TOKEN_TEXT(name));
+        slip_explain_error(
+            r, name, "'%.*s' is this cell's value, not an array; write AT(dx, dy).%.*s for a neighbour's",
+            TOKEN_TEXT(name), TOKEN_TEXT(name));
     const bool whole = known->kind != SYMBOL_ARRAY && known->kind != SYMBOL_FUNCTION;
     return (value){whole ? known->type : TYPE_UNKNOWN, .name = name, .known = known->known,
                    .number = known->number,
@@ -68,7 +68,7 @@ static void judge_neighbours(reader *r, const token *name)
 {
     const bool is_lap = token_is(name, "LAP");
     const token *read = is_lap ? name + 2 : r->at + token_is(r->at, ".");
-    const int plane = plane_of(r->info, read);
+    const int plane = plane_named(r->info, read);
     char unless[80] = "";
     if (in_block(r, "INIT") && (plane < 0 ? r->info->input_count > 0 : plane >= r->info->channel_count))
         return;
@@ -95,7 +95,8 @@ static value read_call(reader *r, const token *name)
         if (token_is(name, "AT"))
             off_centre = off_centre || !argument.constant || argument.number != 0;
         if (token_is(name, "AT") && argument.type >= TYPE_FLOAT)
-            slip_cause(r, name, "the offsets of AT are integers; write (int) before one that is computed");
+            slip_explain_error(r, name,
+                               "the offsets of AT are integers; write (int) before one that is computed");
         if (!reader_accept(r, ",") && !token_is(r->at, ")"))
             break;
     }
@@ -114,10 +115,11 @@ static value read_member(reader *r, value whole)
     r->at += 2;
     if (whole.type != TYPE_CELL)
         return (value){.draw = whole.draw};
-    if (plane_of(r->info, member) < 0 && !judge_characters(r, member))
-        slip_cause(r, member,
-                   "'%.*s' is not a channel; a cell holds only what CHANNELS lists, the INPUTs and the LETs",
-                   TOKEN_TEXT(member));
+    if (plane_named(r->info, member) < 0 && !judge_characters(r, member))
+        slip_explain_error(
+            r, member,
+            "'%.*s' is not a channel; a cell holds only what CHANNELS lists, the INPUTs and the LETs",
+            TOKEN_TEXT(member));
     return (value){TYPE_FLOAT, .draw = whole.draw};
 }
 
@@ -169,7 +171,7 @@ static value read_bracketed(reader *r)
     return converted;
 }
 
-static value read_undescended_operand(reader *r)
+static value read_operand_by_kind(reader *r)
 {
     const token *t = r->at;
     if (token_among(t, "+ - ! ~ * & ++ -- not")) {
@@ -197,7 +199,7 @@ static value read_operand(reader *r)
 {
     if (!reader_descend(r))
         return (value){TYPE_UNKNOWN};
-    const value v = read_undescended_operand(r);
+    const value v = read_operand_by_kind(r);
     r->depth--;
     return v;
 }
@@ -207,12 +209,12 @@ static void judge_foreign_operator(reader *r)
 {
     const token *t = r->at;
     if (token_is(t, ".") && (adjoins(t, "*") || adjoins(t, "/") || adjoins(t, "^"))) {
-        slip_cause(
+        slip_explain_error(
             r, t,
             "a block is for one cell, so operators take no dot; write * or /, and pow(a, b) for a power");
         r->at++;
     } else if (token_is(t, "~") && adjoins(t, "=")) {
-        slip_cause(r, t, "C has no ~=; write !=");
+        slip_explain_error(r, t, "C has no ~=; write !=");
     }
 }
 
@@ -234,7 +236,7 @@ static value read_binary(reader *r, int lowest)
         r->at += doubled;
         value right = read_binary(r, precedence_of(sign) + 1);
         if (doubled && right.type >= TYPE_INT) /* and so no pointer */
-            slip_cause(r, sign, "C has no **; write pow(a, b), or a * a for a square");
+            slip_explain_error(r, sign, "C has no **; write pow(a, b), or a * a for a square");
         if (doubled)
             right = (value){.draw = right.draw};
         left = judge_binary(r, sign, left, right);
@@ -253,13 +255,13 @@ static value read_assigned(reader *r, value target)
     if (token_among(sign, "*= /=") && target.type < TYPE_FLOAT) /* a factor keeps its fraction */
         given.constant = given.literal = false;
     if (token_is(sign, "%=") && (target.type >= TYPE_FLOAT || given.type >= TYPE_FLOAT))
-        slip_cause(r, sign, "%% takes only integers; write fmod(a, b), which has the sign of a");
+        slip_explain_error(r, sign, "%% takes only integers; write fmod(a, b), which has the sign of a");
     if (target.type == TYPE_CELL && given.type >= TYPE_INT)
-        slip_cause(r, sign, "this sets a whole cell to a number; name a channel, as in next.%s = ...",
-                   r->info->channels[0]);
+        slip_explain_error(r, sign, "this sets a whole cell to a number; name a channel, as in next.%s = ...",
+                           r->info->channels[0]);
     if (target.type >= TYPE_INT && given.type == TYPE_CELL)
-        slip_cause(r, sign, "this takes a whole cell for a number; name a channel, as in AT(1, 0).%s",
-                   r->info->channels[0]);
+        slip_explain_error(r, sign, "this takes a whole cell for a number; name a channel, as in AT(1, 0).%s",
+                           r->info->channels[0]);
     value result = judge_conversion(r, given, target.type);
     result.sign = sign;
     return result;

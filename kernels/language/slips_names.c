@@ -29,19 +29,12 @@ static token word_of(const char *name)
     return (token){TOKEN_WORD, name, (int)strlen(name)};
 }
 
-int plane_of(const equation_info *info, const token *name)
-{
-    char text[EQUATION_NAME_SIZE + 1];
-    TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
-    return equation_find_plane(info, text);
-}
-
 bool name_is_given(const equation_info *info, const token *name)
 {
     char text[EQUATION_NAME_SIZE + 1];
     TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
     return token_among(name, "x y width height step") || (info->is_3d && token_among(name, "z depth")) ||
-           equation_find_param(info, text) >= 0 || plane_of(info, name) >= 0;
+           equation_find_param(info, text) >= 0 || plane_named(info, name) >= 0;
 }
 
 static void judge_declared_name(reader *r, const macro_table *macros, const char *name, int line)
@@ -50,11 +43,12 @@ static void judge_declared_name(reader *r, const macro_table *macros, const char
     word.line = word.use_line = line;
     const macro *same = macros_find(macros, &word);
     if (same && same->defined && !same->has_parameters && !same->unsure)
-        slip_cause(r, same->name, "'%s' is declared on line %d, so it cannot be a macro too", name, line);
+        slip_explain_error(r, same->name, "'%s' is declared on line %d, so it cannot be a macro too", name,
+                           line);
     /* A C compiler shows for itself which names it has taken. These are the likely ones, for a user who has
      * only NVRTC, to which they are free. */
     if (token_among(&word, "NAN INFINITY HUGE_VAL M_PI M_E linux unix restrict"))
-        slip_cause(r, &word, NAME_IS_TAKEN, name);
+        slip_explain_error(r, &word, NAME_IS_TAKEN, name);
 }
 
 void judge_declared_names(reader *r, const macro_table *macros)
@@ -98,31 +92,34 @@ void judge_undeclared(reader *r, const token *name)
     if (judge_characters(r, name))
         return;
     if (!r->block && (name_is_given(r->info, name) || token_among(name, "next AT LAP RANDOM NOISE"))) {
-        slip_cause(r, name,
-                   "'%.*s' exists only in a block, and a HELPER sees only its arguments; pass the value in",
-                   TOKEN_TEXT(name));
+        slip_explain_error(
+            r, name, "'%.*s' exists only in a block, and a HELPER sees only its arguments; pass the value in",
+            TOKEN_TEXT(name));
         return;
     }
     char text[EQUATION_NAME_SIZE + 1];
     TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
     if (equation_find_measure(r->info, text) >= 0)
-        slip_cause(r, name, "'%s' is a measure of the whole field, which no block can read", text);
+        slip_explain_error(r, name, "'%s' is a measure of the whole field, which no block can read", text);
     if (token_among(name, "float double int bool") && token_is(name + 1, "("))
-        slip_cause(r, name, "C converts with the type in parentheses; write (%.*s)(a)", TOKEN_TEXT(name));
+        slip_explain_error(r, name, "C converts with the type in parentheses; write (%.*s)(a)",
+                           TOKEN_TEXT(name));
     if (r->block && token_is(name, "next"))
-        slip_cause(r, name, "a %.*s has no 'next'; write return and the value", TOKEN_TEXT(r->block));
+        slip_explain_error(r, name, "a %.*s has no 'next'; write return and the value", TOKEN_TEXT(r->block));
     for (size_t i = 0; i < COUNT(foreign); i++)
         if (token_among(name, foreign[i].names))
-            slip_cause(r, name, "a field file has no '%.*s'; write %s", TOKEN_TEXT(name), foreign[i].advice);
+            slip_explain_error(r, name, "a field file has no '%.*s'; write %s", TOKEN_TEXT(name),
+                               foreign[i].advice);
 }
 
 void judge_target(reader *r, value target)
 {
     const symbol *s = target.name ? reader_find(r, target.name) : NULL;
     if (s && s->kind == SYMBOL_CHANNEL)
-        slip_cause(r, target.name, "'%.*s' is the value from before, and is read-only; write next.%.*s = ...",
-                   TOKEN_TEXT(target.name), TOKEN_TEXT(target.name));
+        slip_explain_error(r, target.name,
+                           "'%.*s' is the value from before, and is read-only; write next.%.*s = ...",
+                           TOKEN_TEXT(target.name), TOKEN_TEXT(target.name));
     else if (s && s->kind > SYMBOL_CHANNEL)
-        slip_cause(r, target.name, "'%.*s' is read-only; copy it into a variable of your own",
-                   TOKEN_TEXT(target.name));
+        slip_explain_error(r, target.name, "'%.*s' is read-only; copy it into a variable of your own",
+                           TOKEN_TEXT(target.name));
 }

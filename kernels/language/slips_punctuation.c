@@ -72,7 +72,7 @@ static bool note_lookalike(reader *r, const token *t, bool may_be_name)
 {
     const lookalike *found = find_lookalike(t, may_be_name);
     if (found)
-        slip_cause(r, t, PASTED, found->code, found->name, found->advice);
+        slip_explain_error(r, t, PASTED, found->code, found->name, found->advice);
     return found != NULL;
 }
 
@@ -106,9 +106,9 @@ bool judge_comma(reader *r, const token *comma, bool compiles)
     if (!token_is(comma, ",") || comma[-1].kind != TOKEN_NUMBER || token_is_real(comma - 1) ||
         !isdigit((unsigned char)comma[1].text[0]) || comma->after_space || comma[1].after_space)
         return false;
-    (compiles ? slip_warn : slip_cause)(r, comma,
-                                        "a comma separates two things; for a decimal, write %.*s.%.*s",
-                                        TOKEN_TEXT(comma - 1), TOKEN_TEXT(comma + 1));
+    (compiles ? slip_warn
+              : slip_explain_error)(r, comma, "a comma separates two things; for a decimal, write %.*s.%.*s",
+                                    TOKEN_TEXT(comma - 1), TOKEN_TEXT(comma + 1));
     return true;
 }
 
@@ -132,10 +132,10 @@ void judge_gap(reader *r, value before)
     last.line = last.use_line;
     last.use_line = following->use_line; /* compilers blame either line */
     if (is_statement || (following->starts_line && !token_is(following, "(")))
-        slip_cause(r, &last, "a ; is missing before '%.*s'; end each statement with one",
-                   TOKEN_TEXT(following));
+        slip_explain_error(r, &last, "a ; is missing before '%.*s'; end each statement with one",
+                           TOKEN_TEXT(following));
     else
-        slip_cause(r, &last,
-                   "a sign is missing before '%.*s'; write * for a product, or ; to end a statement",
-                   TOKEN_TEXT(following));
+        slip_explain_error(r, &last,
+                           "a sign is missing before '%.*s'; write * for a product, or ; to end a statement",
+                           TOKEN_TEXT(following));
 }

@@ -102,7 +102,7 @@ void slip_warn(reader *r, const token *at, const char *format, ...)
         equation_warn(r->info, r->path, at->line, "%s", message);
 }
 
-void slip_cause(reader *r, const token *at, const char *format, ...)
+void slip_explain_error(reader *r, const token *at, const char *format, ...)
 {
     equation_info *info = r->info;
     equation_cause cause = {at->line, at->use_line};

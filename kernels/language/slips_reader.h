@@ -2,7 +2,7 @@
 #ifndef FSC_SLIPS_READER_H
 #define FSC_SLIPS_READER_H
 
-#include "equation_info.h"
+#include "declarations.h"
 #include "macros.h"
 
 #define MOST_SYMBOLS 512
@@ -45,18 +45,18 @@ typedef struct {
 typedef struct {
     c_type type;
     bool constant;
-    double number;      /* a constant's value, had its literals been doubles */
-    bool known;         /* `number` holds, at least at first: from starting values and defaults */
-    bool literal;       /* a number as written, with no macro */
-    bool extent;        /* made of width, height and integer constants alone */
-    bool cast;          /* so its type is what the user asked for */
-    bool truth;         /* of a comparison or a logical operator */
-    const token *name;  /* if it is only a name */
-    const token *sign;  /* its outermost operator, unless it is in parentheses */
-    const token *cut;   /* an integer division whose remainder is missed if this becomes a float */
-    double divisor;     /* of `cut`, if that is a constant */
-    const token *power; /* a ^ that was meant as one if this becomes a float */
-    const token *draw;  /* a RANDOM() within it */
+    double number;         /* a constant's value, had its literals been doubles */
+    bool known;            /* `number` holds, at least at first: from starting values and defaults */
+    bool literal;          /* a number as written, with no macro */
+    bool extent;           /* made of width, height and integer constants alone */
+    bool cast;             /* so its type is what the user asked for */
+    bool truth;            /* of a comparison or a logical operator */
+    const token *name;     /* if it is only a name */
+    const token *sign;     /* its outermost operator, unless it is in parentheses */
+    const token *division; /* a / of integers, whose remainder is missed if this becomes a float */
+    double divisor;        /* of `division`, if that is a constant */
+    const token *power;    /* a ^ that was meant as one if this becomes a float */
+    const token *draw;     /* a RANDOM() within it */
     bool only_draw;
 } value;
 
@@ -70,7 +70,8 @@ void reader_forget_value(reader *r, const token *name); /* accepts NULL */
 bool reader_at_type(const reader *r, const token *t);
 c_type reader_read_type(reader *r);
 void slip_warn(reader *r, const token *at, const char *format, ...) PRINTF_LIKE(3);
-void slip_cause(reader *r, const token *at, const char *format, ...) PRINTF_LIKE(3);
+/* For what a compiler will refuse: these words then replace its own. */
+void slip_explain_error(reader *r, const token *at, const char *format, ...) PRINTF_LIKE(3);
 
 /* slips_arithmetic.c: each gives the result, and notes what is amiss */
 value judge_number(reader *r, const token *t);
@@ -82,7 +83,6 @@ void judge_draws(reader *r, value a, value b); /* that C may evaluate in either 
 
 /* slips_names.c */
 bool name_is_given(const equation_info *info, const token *name); /* to every block */
-int plane_of(const equation_info *info, const token *name);       /* -1 if there is none */
 void judge_declared_names(reader *r, const macro_table *macros);
 void declare_block_names(reader *r);
 void judge_undeclared(reader *r, const token *name);

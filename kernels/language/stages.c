@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* Values that a lane can keep in registers from row to row. Past ROOM it has fewer warps beside it. That pays
- * for a wide rule only while it would otherwise wait for memory, since its halo grows so fast. */
+/* Values that a lane can keep in registers from row to row. Past ROOM, fewer warps fit on the GPU at once.
+ * A wide stencil's halo grows fast with depth, so it is given more only for its first few steps, while it
+ * would otherwise wait for memory. */
 #define ROOM 112
 #define ROOM_WHEN_NARROW 160
 #define ROOM_WHEN_WIDE 192
@@ -11,11 +12,6 @@
 #define MOST_HALO_LANES 8 /* on each side, of 32 */
 #define DEEPEST_IN_3D 4
 #define MOST_SHARED_VECTORS (200 * 1024 / 16) /* a GPU with less takes a shallower pass */
-
-static int let_block(const equation_info *info, int let)
-{
-    return info->show_count + equation_stored_count(info) + let;
-}
 
 static uint64_t lets_read(const read_sets *reads, const equation_info *info, int block)
 {
@@ -57,7 +53,7 @@ static fsc_status put_in_order(const field_text *file, const read_sets *reads, e
 {
     uint64_t uses[FSC_MAX_LETS] = {0}, waiting = 0;
     for (int let = 0; let < info->let_count; let++) {
-        uses[let] = lets_read(reads, info, let_block(info, let));
+        uses[let] = lets_read(reads, info, equation_let_block(info, let));
         waiting |= 1ULL << let;
     }
     for (int place = 0; place < info->let_count; place++) {
@@ -77,7 +73,7 @@ static uint64_t lets_behind(const read_sets *reads, const equation_info *info, i
     const uint64_t direct = lets_read(reads, info, block);
     uint64_t all = 0;
     for (int let = 0; let < info->let_count; let++)
-        all |= direct >> let & 1 ? info->plan.needs[let_block(info, let)] : 0;
+        all |= direct >> let & 1 ? info->plan.needs[equation_let_block(info, let)] : 0;
     return all;
 }
 
@@ -87,7 +83,8 @@ static void find_needs(const read_sets *reads, equation_info *info)
     const int quantities = equation_quantity_count(info);
     for (int place = 0; place < info->let_count; place++) {
         const int let = info->plan.order[place];
-        needs[let_block(info, let)] = 1ULL << let | lets_behind(reads, info, let_block(info, let));
+        needs[equation_let_block(info, let)] =
+            1ULL << let | lets_behind(reads, info, equation_let_block(info, let));
     }
     for (int block = 0; block <= equation_step_block(info); block++)
         if (block < info->show_count || block >= quantities)
@@ -106,7 +103,7 @@ static int reader_at(const equation_info *info, const row_windows *w, int place,
         return step;
     const int let = info->plan.order[info->let_count - place];
     *margin = w->margins[equation_stored_count(info) + let];
-    return info->plan.needs[step] >> let & 1 ? let_block(info, let) : -1;
+    return info->plan.needs[step] >> let & 1 ? equation_let_block(info, let) : -1;
 }
 
 static void find_margins(const read_sets *reads, equation_info *info, row_windows *w)

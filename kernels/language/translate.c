@@ -1,6 +1,6 @@
 #include "translate.h"
 
-#include "heading.h"
+#include "preamble.h"
 #include "slips.h"
 
 #include <ctype.h>
@@ -46,14 +46,14 @@ static void write_body(const field_text *file, char *out)
     *w.out = '\0';
 }
 
-/* So that none of them meets a name in the engine's code. It writes less than the file's #define lines hold.
- */
+/* Undefines the file's macros, which could match names in the engine's code that follows. Each #undef is
+ * shorter than its #define, so the file's length is room enough. */
 static void forget_macros(const macro_table *macros, char *out, size_t size)
 {
     for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
         for (const macro *m = macros->buckets[bucket]; m; m = m->earlier) {
-            const bool own = m->name->kind == TOKEN_WORD && *m->name->text != '_' &&
-                             strncmp(m->name->text, "FSC_", 4) != 0 && strncmp(m->name->text, "fsc_", 4) != 0;
+            const bool own = *m->name->text != '_' && strncmp(m->name->text, "FSC_", 4) != 0 &&
+                             strncmp(m->name->text, "fsc_", 4) != 0;
             if (!own || !m->defined)
                 continue;
             text_format(out, size, "\n#undef %.*s", TOKEN_TEXT(m->name));
@@ -70,13 +70,13 @@ static fsc_status write_program(const field_text *file, size_t length, const pre
     TRY(find_reads(file, seen, o, info, reads));
     TRY(plan_stages(file, reads, info, &windows));
     find_slips(file->path, seen, info);
-    const size_t heading = write_heading(info, o, reads, &windows, NULL, 0),
-                 size = heading + 4 * length + 1 + sizeof ending;
+    const size_t preamble = write_preamble(info, o, reads, &windows, NULL, 0),
+                 size = preamble + 4 * length + 1 + sizeof ending;
     char *out = malloc(size);
     if (!out)
         return field_text_out_of_memory(file);
-    write_heading(info, o, reads, &windows, out, size);
-    write_body(file, out + heading);
+    write_preamble(info, o, reads, &windows, out, size);
+    write_body(file, out + preamble);
     text_append(out, size, "\n");
     forget_macros(&seen->macros, out + strlen(out), size - strlen(out));
     text_append(out, size, "%s", ending);
@@ -113,7 +113,7 @@ fsc_status translate_equation(const char *path, const char *text, size_t length,
     }
     if (status == FSC_OK) {
         read_sets *reads =
-            calloc(1, sizeof *reads + (size_t)(equation_step_block(info) + 2) * sizeof reads->columns[0]);
+            calloc(1, sizeof *reads + (size_t)(equation_init_block(info) + 1) * sizeof reads->columns[0]);
         status = reads ? write_program(&file, length, &seen, &blocks, info, reads, program)
                        : field_text_out_of_memory(&file);
         free(reads);

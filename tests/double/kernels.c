@@ -127,7 +127,7 @@ static void step_fused(const equation *r, fsc_pass pass, int steps)
             pass.in = memcpy(between, pass.out, state * sizeof(float));
         for (int place = 0; place < info->let_count; place++) {
             fsc_pass let = pass;
-            let.shown = info->show_count + equation_stored_count(info) + info->plan.order[place];
+            let.shown = equation_let_block(info, info->plan.order[place]);
             let.out = between + state + plane * (size_t)info->plan.order[place];
             fill(r, &let, r->cpu->show);
         }

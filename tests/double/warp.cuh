@@ -208,7 +208,7 @@ extern "C" void play_kernel(void *entry, const char *name, const unsigned *shape
     warp::second = arguments[1];
     warp::kernel = [](const fsc_pass &p, const void *) { ((void (*)(fsc_pass))warp::entry)(p); };
     if (fused)
-        warp::kernel = FSC_3D ? warp::call<fsc_pillars> : warp::call<fsc_tiling>;
+        warp::kernel = FSC_3D ? warp::call<fsc_tiling_3d> : warp::call<fsc_tiling>;
     else if (strcmp(name, "fsc_measure") == 0)
         warp::kernel = warp::call<fsc_measuring>;
     else if (strcmp(name, "fsc_gather_state") == 0)

@@ -69,7 +69,7 @@ typedef struct {
 typedef struct {
     int strips, bands, cuts, layers;
     int cap; /* the layers at each clamped end, which have blocks of their own after those of the cuts */
-} fsc_pillars;
+} fsc_tiling_3d;
 
 typedef struct {
     int x, y, width, height;
@@ -122,8 +122,8 @@ typedef struct {
 
 typedef enum { FSC_BY_SUM, FSC_BY_MEAN, FSC_BY_MIN, FSC_BY_MAX, FSC_BY_RMS, FSC_BY_PROBE } fsc_reduction;
 
-/* A measure cuts the rows into runs, and deals them out to `parts`, whose number hangs on the size alone. So
- * its additions are always in the same order. A probe leaves its value, x, y and z instead. */
+/* A measure cuts the rows into runs, and deals them out to `parts`, whose number depends on the size alone.
+ * So its additions are always in the same order. A probe leaves its value, x, y and z instead. */
 #define FSC_RUN 1024
 typedef struct {
     double *partials;

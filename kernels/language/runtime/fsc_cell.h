@@ -69,7 +69,8 @@ FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
     }
 }
 
-/* Such as fmax would make a LET's NaN into a number, so its readers carry the mark on themselves. */
+/* A LET that reached too far is a marked NaN. A function like fmax would lose that, so its readers look for
+ * the mark themselves. */
 FSC_INLINE bool fsc_lets_overreached(const fsc_patch *patch)
 {
     bool marked = false;

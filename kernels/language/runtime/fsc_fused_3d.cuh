@@ -122,7 +122,7 @@ FSC_INLINE void fsc_march(const fsc_pass &p, int x0, int y0, int z0, int layers)
     }
 }
 
-template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pillars &tiling)
+template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_tiling_3d &tiling)
 {
     constexpr int reach = DEPTH * FSC_STEP_REACH, halo = FSC_HALO(reach, FSC_COLUMNS);
     const int strip = blockIdx.x % tiling.strips, rest = blockIdx.x / tiling.strips;
@@ -146,7 +146,7 @@ template <int DEPTH> FSC_INLINE void fsc_fused(const fsc_pass &p, const fsc_pill
 
 #define FSC_FUSED_KERNEL(depth)                                                                              \
     extern "C" __global__ void __launch_bounds__(FSC_THREADS, 1)                                             \
-        fsc_step_##depth(const fsc_pass p, const fsc_pillars tiling)                                         \
+        fsc_step_##depth(const fsc_pass p, const fsc_tiling_3d tiling)                                       \
     {                                                                                                        \
         if constexpr ((depth) <= FSC_DEEPEST)                                                                \
             fsc_fused<depth>(p, tiling);                                                                     \

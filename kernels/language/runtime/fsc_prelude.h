@@ -1,4 +1,4 @@
-/* The words that a field file is written in; docs/fields.md describes them. heading.c defines the FSC_
+/* The words that a field file is written in; docs/fields.md describes them. preamble.c defines the FSC_
  * macros used here, and translate.c puts the file's text between this header and fsc_cell.h. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 /* Threading turns an equation's conditions into branches that cannot be vectorised. */

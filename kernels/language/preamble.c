@@ -1,4 +1,4 @@
-#include "heading.h"
+#include "preamble.h"
 
 #include "translate.h"
 
@@ -39,7 +39,6 @@ static void write_counts(writer *w, const outline *o, const read_sets *reads, co
                   {"INPUTS", info->input_count},
                   {"LETS", info->let_count},
                   {"SHOWS", info->show_count},
-                  {"MEASURES", info->measure_count},
                   {"HAS_INIT", info->has_init},
                   {"HAS_BRUSH", info->has_brush},
                   {"HAS_REACH", o->reach != NULL},
@@ -85,18 +84,18 @@ static void write_names(writer *w)
     put(w, "\n");
 }
 
-/* SHOWs, LETs and measures each draw random numbers from their own count on. */
+/* The last number is where a block starts in the random sequence. Each LET has its own start. SHOWs and
+ * measures share one, so that a measure can sum what a SHOW displays. */
 static void write_blocks(writer *w)
 {
     const equation_info *info = w->info;
-    const int first_let = info->show_count + equation_stored_count(info),
-              quantities = equation_quantity_count(info);
+    const int quantities = equation_quantity_count(info);
     put(w, "#define FSC_EACH_SHOW(fsc_x)");
     for (int i = 0; i < info->show_count; i++)
         put(w, " fsc_x(%d, fsc_user_show_%s, 2U << 30)", i, info->shows[i]);
     put(w, "\n#define FSC_EACH_LET(fsc_x)");
     for (int i = 0; i < info->let_count; i++)
-        put(w, " fsc_x(%d, fsc_user_let_%s, %dU << 22)", first_let + i, info->lets[i], i + 1);
+        put(w, " fsc_x(%d, fsc_user_let_%s, %dU << 22)", equation_let_block(info, i), info->lets[i], i + 1);
     put(w, "\n#define FSC_EACH_MEASURE(fsc_x)");
     for (int i = 0; i < info->measure_count; i++)
         if (info->measures[i].reduction != FSC_BY_PROBE)
@@ -113,8 +112,8 @@ static void write_reads(writer *w, const read_sets *reads)
 {
     const equation_info *info = w->info;
     const int step = equation_step_block(info);
-    for (int block = 0; block <= step + 1; block++) {
-        if (block >= info->show_count && block < info->show_count + equation_stored_count(info))
+    for (int block = 0; block <= equation_init_block(info); block++) {
+        if (block >= info->show_count && block < equation_let_block(info, 0))
             continue;
         if (block < step)
             put(w, "#define FSC_READS_%d(fsc_x)", block);
@@ -147,7 +146,7 @@ static void write_windows(writer *w, const row_windows *windows)
     for (int place = 0; place < info->let_count; place++) {
         const int let = info->plan.order[place];
         if (windows->rows[stored + let])
-            put(w, " fsc_x(%d, %s)", info->show_count + stored + let, info->lets[let]);
+            put(w, " fsc_x(%d, %s)", equation_let_block(info, let), info->lets[let]);
     }
     put(w, "\n");
 }
@@ -162,8 +161,8 @@ static void write_name_trials(writer *w)
     }
 }
 
-size_t write_heading(const equation_info *info, const outline *o, const read_sets *reads,
-                     const row_windows *windows, char *out, size_t size)
+size_t write_preamble(const equation_info *info, const outline *o, const read_sets *reads,
+                      const row_windows *windows, char *out, size_t size)
 {
     writer w = {.info = info, .size = size};
     w.out = out;
