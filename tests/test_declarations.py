@@ -26,6 +26,7 @@ STEP = "STEP { next.u = u; }"
         (["INPUT(a)", "BRUSH { next.a = 1; }"], 3, "only INIT may set"),
         (["SHOW(a) {", "return AT(0, -5).u; }"], 3, "at most 4 cells, not -5"),
         (["#define FAR 3", "LET(a) { return AT(2 * FAR, 0).u; }"], 3, "at most 4 cells, not 6"),
+        (["#define A b", "LET(A) { return u; }"], 2, "'A' is declared on line 3, so it cannot be a macro"),
         (["REACH(5)"], 2, "from 1 to 4"),
         (["MEASURE(a, median) { return u; }"], 2, "sum, mean, min, max or rms"),
         (["MEASURE(step, sum) { return u; }"], 2, "first column"),
@@ -117,3 +118,45 @@ def test_a_crash_in_a_let_leaves_the_last_good_step(height):
     )
     assert_one_message(result, "at step 3", "LET", "zero")
     assert (np.load("end.npy") == 3).all()
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (["DEFAULT(view, flat)", "DEFAULT(view, wire)"], "for view replaces the one on line 2"),
+        (["DEFAULT(u.range, 0:1)", "DEFAULT(u.range, 0:2)"], "for u.range replaces the one on line 2"),
+        (["INIT {", "DEFAULT(size, 8x8) }"], "move it out of the block"),
+        (
+            ["HELPER float f(CELL c) { return c.a; } LET(a) { return 1; }", "INIT { next.u = f(next); }"],
+            "INIT has no LETs, so 'a' is 0",
+        ),
+        (["DIMENSIONS(3) DEFAULT(size, 4x4x4)", "INIT { next.u = z / depth < 1; }"], "remainder"),
+    ],
+)
+def test_what_has_no_effect_is_a_warning(lines, words):
+    assert_one_message(run(written("\n".join(["CHANNELS(u)", *lines, STEP]))), "my.field:3: warning:", words)
+
+
+def test_reading_an_input_does_not_set_it():
+    result = run(written(f"CHANNELS(u) INPUT(a) INIT {{ next.u = (next.a); }} {STEP}"), status=2)
+    assert_one_message(result, "--init a=")
+    written(f"CHANNELS(u) INPUT(a) INIT {{ (next.a) = 3; next.u = a; }} {STEP}")
+    assert state("my.field", "--size", "1x1").item() == 3
+
+
+@pytest.mark.parametrize("path", ENGINES)
+@pytest.mark.parametrize(("heading", "size"), [("", "8x8"), ("DIMENSIONS(3)", "8x4x4")])
+def test_variables_named_like_the_place_do_not_change_random_numbers(heading, size, path):
+    def drawn(variables):
+        written(f"CHANNELS(u) {heading} STEP {{ {{ {variables} next.u += RANDOM(); }} }}")
+        return state("my.field", "--size", size, steps=2, path=path)
+
+    plain = drawn("")
+    assert len(np.unique(plain)) == plain.size
+    assert np.array_equal(drawn("float x = 0, y = 0, z = 0, height = 0, step = 0;"), plain)
+
+
+@pytest.mark.parametrize("path", ENGINES)
+def test_a_pointer_to_a_neighbours_channel_reaches_the_others(path):
+    written("CHANNELS(a, b) INIT { next.b = x; } STEP { const float *p = &AT(2, 0).a; next.a = p[1]; }")
+    assert state("my.field", "--size", "4x1", steps=1, path=path)[0, 0].tolist() == [2, 3, 0, 1]

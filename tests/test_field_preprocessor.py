@@ -167,3 +167,72 @@ def test_conditions_agree_with_the_c_compiler():
         assert [f"float p{i}," in f"{arguments}," for i in range(32)] == kept, text
         outcomes += kept
     assert 0.2 < sum(outcomes) / len(outcomes) < 0.8
+
+
+@pytest.mark.parametrize("path", ENGINES)
+def test_a_number_under_the_compilers_condition_is_still_constant(path):
+    text = """CHANNELS(u) INIT { next.u = x; }
+        #ifdef __CUDACC__
+        STEP { next.u = AT(3, 0).u; }
+        #elif defined(__NO_SUCH_COMPILER)
+        STEP { next.u = AT(9, 0).u; }
+        #else
+        STEP { next.u = AT(1 + 2, 0).u; }
+        #endif"""
+    assert state(written(text), "--size", "5x1", steps=1, path=path).ravel().tolist() == [3, 4, 0, 1, 2]
+
+
+def test_an_offset_that_the_compiler_chooses_is_not_guessed():
+    text = """CHANNELS(u) REACH(2) INIT { next.u = x; }
+        STEP { next.u = AT(
+        #ifdef __CUDACC__
+        -
+        #endif
+        2, 0).u; }"""
+    assert state(written(text), "--size", "5x1", steps=1).ravel().tolist() == [2, 3, 4, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["WINDOW", "M_SUN", "CUDAISH"])
+def test_a_name_that_only_looks_like_the_compilers_hides_a_declaration(name):
+    assert after_a_step(f"#ifdef {name}\nCHANNELS(a, b)\n#else\nCHANNELS(u)\n#endif\n{ADD_ONE}") == [1]
+
+
+@pytest.mark.parametrize(("name", "wanted"), [("isnan", 1), ("fmax", 1), ("OURS", 0)])
+def test_reads_follow_the_branch_that_the_compiler_takes(name, wanted):
+    text = f"""CHANNELS(u) INIT {{ next.u = x; }} LET(a) {{ return u; }}
+        #ifdef {name}
+        STEP {{ next.u = AT(1, 0).a; }}
+        #else
+        STEP {{ next.u = a; }}
+        #endif"""
+    assert state(written(text), "--size", "3x1", steps=1)[0, 0, 0] == wanted
+
+
+def test_a_macro_from_the_command_line_works_or_is_refused():
+    text = "CHANNELS(u)\n#if OURS > 0\nSTEP { next.u = AT(1, 0).u + 2; }\n#else\nSTEP {}\n#endif\n"
+    outside = {"CC": "cc -DOURS"}
+    assert after_a_step(text, env=outside) == [2]
+    result = run(written(text + "LET(a) { return u; }"), env=outside, status=2)
+    assert_one_message(result, "my.field:2: error:", "OURS is defined outside this file")
+
+
+def test_a_parameter_cannot_depend_on_the_compiler():
+    text = "#ifdef __CUDACC__\n#define K 1\n#else\n#define K 2\n#endif\nCHANNELS(u) PARAM(k, K)\n"
+    assert_one_message(run(written(text + ADD_ONE)), "my.field:6: warning:", "last #define, 2")
+    text = "#ifndef M_PI\n#define M_PI 3.14159\n#endif\nCHANNELS(u) PARAM(k, M_PI)\n"
+    assert "warning" not in run(written(text + ADD_ONE)).err
+
+
+@pytest.mark.parametrize("path", ENGINES)
+def test_a_files_macros_leave_the_language_alone(path):
+    macros = (
+        "#define max fmax\n#define top 7\n#define seed 1\n#define at 2\n#define true 1\n#define false 0\n"
+    )
+    text = """#ifdef __CUDACC__
+        #define TWICE(u) (u + u)
+        #else
+        #define TWICE(u) (2 * u)
+        #endif
+        CHANNELS(u) INIT { next.u = x + (NOISE(x, y) < seed); } LET(a) { return TWICE(max(u, at)); }
+        STEP { next.u = AT(1, 0).a; } MEASURE(top, max) { return u; }"""
+    assert state(written(macros + text), "--size", "3x1", steps=1, path=path).ravel().tolist() == [4, 6, 4]

@@ -73,6 +73,13 @@ fsc_status read_number_argument(scanner *s, float *out)
     char text[128] = "";
     for (const token *t = first; t < s->at; t++)
         TEXT_ADD(text, "%s%.*s", t > first && t->after_space ? " " : "", TOKEN_TEXT(t));
+    for (const token *t = first; t < s->at; t++)
+        if (t->from_versions)
+            equation_warn(
+                s->info, s->file->path, s->word->use_line,
+                "this %.*s takes its macro's last #define, %s, whatever the #if says: that depends on the "
+                "compiler, and declarations are the same for all compilers",
+                TOKEN_TEXT(s->word), text);
     /* A number alone is rounded once, as the compiler rounds it. */
     const bool alone = s->at - first == 1 + token_among(first, "+ -") && s->at[-1].kind == TOKEN_NUMBER;
     errno = 0;

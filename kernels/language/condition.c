@@ -14,26 +14,39 @@ typedef struct {
 typedef struct {
     const macro_table *macros;
     const token *at;
-    token_list *zeros;
+    token_list *zeros, *absent;
     int depth;
     bool invalid;
 } reader;
 
-verdict condition_is_defined(const macro_table *macros, const token *name)
+/* What some compiler, its math.h or fsc_prelude.h defines. */
+static bool may_be_predefined(const token *name)
 {
-    static const char *const compilers_prefixes[] = {"_", "M_", "FP_", "FSC_", "HUGE_VAL", "CUDA", "WIN"};
+    static const char *const prefixes[] = {"_", "FP_", "FSC_", "HUGE_VAL", "CUDA_", "CUDART_"};
+    for (size_t i = 0; i < COUNT(prefixes); i++)
+        if (strncmp(name->text, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return token_among(
+        name,
+        "NAN INFINITY NULL linux unix WIN32 WIN64 WINNT WINVER bool true false "
+        "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 "
+        "isnan isinf isfinite isnormal signbit fpclassify");
+}
+
+verdict condition_is_defined(const macro_table *macros, const token *name, token_list *absent)
+{
     const macro *m = macros_find(macros, name);
     if (m)
         return m->unsure ? VERDICT_UNSURE : m->defined ? VERDICT_YES : VERDICT_NO;
     if (token_among(name,
-                    "CHANNELS PARAM DEFAULT CELL HELPER INIT STEP SHOW BRUSH AT LAP RANDOM NOISE PI next"))
+                    "CHANNELS PARAM DEFAULT CELL HELPER INIT STEP SHOW BRUSH AT LAP RANDOM NOISE PI next "
+                    "sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow sqrt hypot floor ceil round "
+                    "fmod fabs fmin fmax fma"))
         return VERDICT_YES;
-    bool compilers =
-        name->kind != TOKEN_WORD || token_among(name, "NAN INFINITY NULL linux unix bool true false");
-    for (size_t i = 0; i < COUNT(compilers_prefixes); i++)
-        compilers =
-            compilers || strncmp(name->text, compilers_prefixes[i], strlen(compilers_prefixes[i])) == 0;
-    return compilers ? VERDICT_UNSURE : VERDICT_NO;
+    if (name->kind != TOKEN_WORD || may_be_predefined(name))
+        return VERDICT_UNSURE;
+    tokens_add(absent, *name);
+    return VERDICT_NO;
 }
 
 static bool accept(reader *r, const char *text)
@@ -52,7 +65,7 @@ static void expect(reader *r, const char *text)
 static integer read_defined(reader *r)
 {
     const bool bracketed = accept(r, "(");
-    const verdict defined = condition_is_defined(r->macros, r->at);
+    const verdict defined = condition_is_defined(r->macros, r->at, r->absent);
     r->at += r->at->kind == TOKEN_WORD;
     if (bracketed)
         expect(r, ")");
@@ -83,7 +96,7 @@ static integer read_simple(reader *r)
         return (integer){(unsigned char)t->text[1], .unsure = t->unsure};
     if (token_among(t, "true false"))
         return (integer){token_is(t, "true"), .unsure = t->unsure};
-    if (condition_is_defined(r->macros, t) == VERDICT_UNSURE)
+    if (condition_is_defined(r->macros, t, r->absent) == VERDICT_UNSURE)
         return (integer){.unsure = true};
     tokens_add(r->zeros, *t);
     return (integer){.unsure = t->unsure};
@@ -189,9 +202,9 @@ static integer read_expression(reader *r, int lowest)
 }
 // NOLINTEND(misc-no-recursion)
 
-verdict condition_evaluate(const macro_table *macros, const token *at, token_list *zeros)
+verdict condition_evaluate(const macro_table *macros, const token *at, token_list *zeros, token_list *absent)
 {
-    reader r = {.macros = macros, .at = at, .zeros = zeros};
+    reader r = {.macros = macros, .at = at, .zeros = zeros, .absent = absent};
     const integer n = read_expression(&r, 0);
     return r.invalid || r.at->kind != TOKEN_END || n.unsure ? VERDICT_UNSURE
            : n.bits                                         ? VERDICT_YES

@@ -30,7 +30,7 @@ static double read_number(evaluator *e)
     TEXT_SET(text, "%.*s", TOKEN_TEXT(e->at));
     const double value = e->integer ? (double)strtoll(text, &end, 0) : strtod(text, &end);
     end += strspn(end, e->integer ? "lL" : "fFlL");
-    e->failed = e->at->kind != TOKEN_NUMBER || end - text != e->at->length || (e->integer && e->at->unsure);
+    e->failed = e->at->kind != TOKEN_NUMBER || end - text != e->at->length;
     e->at += !e->failed;
     return value;
 }
@@ -123,5 +123,10 @@ bool constant_real(const token **at, double *out)
 
 bool constant_integer(const token **at, double *out)
 {
-    return evaluate(at, true, out) && isfinite(*out);
+    const token *before = *at - 1;
+    bool constant = evaluate(at, true, out) && isfinite(*out);
+    for (const token *t = before + 1; t < *at; t++)
+        constant =
+            constant && t->branch != TOKEN_ANY_BRANCH && (t->branch == 0 || t->branch == before->branch);
+    return constant;
 }

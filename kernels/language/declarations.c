@@ -57,6 +57,12 @@ static fsc_status read_param(scanner *s)
     return FSC_OK;
 }
 
+static void warn_of_second_default(const scanner *s, const char *key, int earlier_line)
+{
+    equation_warn(s->info, s->file->path, s->word->use_line,
+                  "this DEFAULT for %s replaces the one on line %d", key, earlier_line);
+}
+
 static fsc_status read_own_hint(scanner *s, const char *name, const char *value)
 {
     const char *key = strchr(name, '.') + 1;
@@ -70,6 +76,9 @@ static fsc_status read_own_hint(scanner *s, const char *name, const char *value)
     TEXT_SET(hint->key, "%s", key);
     TEXT_SET(hint->value, "%s", value);
     hint->line = s->word->use_line;
+    for (const equation_own_hint *h = s->info->own_hints; h < hint; h++)
+        if (strcmp(h->quantity, hint->quantity) == 0 && strcmp(h->key, hint->key) == 0)
+            warn_of_second_default(s, name, h->line);
     return FSC_OK;
 }
 
@@ -83,6 +92,8 @@ static fsc_status read_default(scanner *s)
     for (int i = 0; i < HINT_COUNT; i++)
         if (strcmp(words[0], equation_hint_names[i]) == 0 &&
             count == (i == HINT_ARROWS || i == HINT_TRACERS ? 3 : 2)) {
+            if (s->info->hint_lines[i])
+                warn_of_second_default(s, words[0], s->info->hint_lines[i]);
             TEXT_SET(s->info->hints[i], "%s%s%s", words[1], count == 3 ? "," : "", words[2]);
             s->info->hint_lines[i] = s->word->use_line;
             return FSC_OK;
@@ -333,6 +344,9 @@ static fsc_status scan(scanner *s, outline *o)
             TRY(check_laplacian(s));
         else if (depth == 0)
             TRY(read_declaration(s, o, starts_statement));
+        else if (token_among(s->word, "CHANNELS PARAM DEFAULT") && token_is(s->at, "("))
+            equation_warn(s->info, s->file->path, s->word->use_line,
+                          "a %.*s inside { } does nothing; move it out of the block", TOKEN_TEXT(s->word));
         starts_statement = s->at != s->word + 1 || token_among(s->word, "} ;");
     }
     return depth > 0 ? field_text_refuse(s->file, opened_line, "this '{' is never closed") : FSC_OK;

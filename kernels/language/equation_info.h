@@ -130,6 +130,7 @@ void equation_withdraw_warnings(equation_info *info, const char *channel);
 #define UNLESS_GIVEN " (unless --init %.*s=FILE gives it)"
 #define TOO_SMALL_FOR_FLOAT                                                                                  \
     "%.*s is too small for a float, which ends at 1.2e-38, and counts as 0; rescale the equation"
+#define NAME_IS_A_MACRO "'%s' is declared on line %d, so it cannot be a macro too"
 #define NAME_IS_TAKEN "the name '%s' already means something to the compiler; choose another"
 
 #endif

@@ -1,5 +1,7 @@
 #include "macros.h"
 
+#include "runtime/fsc_abi.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +46,8 @@ void macros_set(macro_table *table, const token *name, const token *end, bool de
         return;
     }
     *m = (macro){*bucket, name, name + 1, end, .defined = defined, .unsure = unsure};
+    const macro *before = find(table, name);
+    m->has_versions = unsure && before && (before->defined || before->has_versions);
     m->has_parameters = m->body < end && token_is(m->body, "(") && !m->body->after_space;
     for (bool closed = !m->has_parameters; !closed && m->body < end; m->body++)
         closed = token_is(m->body, ")");
@@ -218,6 +222,10 @@ static void replace(macro_table *table, macro *m, const token *use, token_list *
         t.use_line = use->use_line;
         t.from_macro = true;
         t.unsure = t.unsure || use->unsure || m->unsure;
+        t.branch = m->unsure || use->branch == TOKEN_ANY_BRANCH ? TOKEN_ANY_BRANCH
+                   : t.branch                                   ? t.branch
+                                                                : use->branch;
+        t.from_versions = t.from_versions || use->from_versions || m->has_versions;
         t.after_space = i == 0 ? use->after_space : t.after_space;
         tokens_add(waiting, t);
     }
@@ -226,16 +234,19 @@ static void replace(macro_table *table, macro *m, const token *use, token_list *
 }
 
 /* The names that a declaration or `defined` is given stay as they are written; a PARAM's numbers do not. */
-static bool is_taken_literally(const token_list *out)
+static bool is_taken_literally(const macro_table *table, const token_list *out)
 {
-    for (int back = 1; back <= MIN(out->count, 40); back++) { /* which reaches past 16 channels */
+    for (int back = 1; back <= MIN(out->count, 2 * FSC_MAX_CHANNELS); back++) {
         const token *t = &out->items[out->count - back];
         if (back == 1 && token_is(t, "defined"))
             return true;
         if (token_is(t, ")"))
             return false;
         if (token_is(t, "(") && back < out->count)
-            return token_among(t - 1, back == 1 ? "CHANNELS DEFAULT SHOW PARAM defined" : "CHANNELS DEFAULT");
+            return token_among(t - 1,
+                               back == 1 ? "CHANNELS DEFAULT SHOW PARAM defined" : "CHANNELS DEFAULT") ||
+                   (table->braces == 0 && table->depth == 1 &&
+                    token_among(t - 1, back == 1 ? "MEASURE LET PROBE" : "MEASURE"));
     }
     return false;
 }
@@ -254,10 +265,13 @@ void macros_expand(macro_table *table, const token *from, const token *end, toke
         if (!may_work(table, 1, &t))
             continue;
         t.final = t.final || (m && m->expanding);
-        if (m && m->defined && !t.final && !is_taken_literally(out))
+        if (m && m->defined && !t.final && !is_taken_literally(table, out)) {
             replace(table, m, &t, &waiting, out);
-        else
-            tokens_add(out, t);
+            continue;
+        }
+        tokens_add(out, t);
+        if (table->depth == 1)
+            table->braces += token_is(&t, "{") - token_is(&t, "}");
     }
     table->depth--;
     release(table, &waiting);

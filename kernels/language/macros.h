@@ -9,8 +9,9 @@
 typedef struct macro {
     struct macro *earlier;
     const token *name, *body, *end;
-    bool defined; /* false for an #undef */
-    bool unsure;  /* as in a token */
+    bool defined;      /* false for an #undef */
+    bool unsure;       /* as in a token */
+    bool has_versions; /* the compiler may keep an earlier #define of the name */
     bool has_parameters, expanding;
 } macro;
 
@@ -22,6 +23,7 @@ typedef struct {
     pasted_text *pasted;
     long work;
     int depth;
+    int braces;       /* that are open in what has been expanded */
     int runaway_line; /* where expansion was given up as too large or too deep, or 0 */
     bool failed;      /* for lack of memory */
 } macro_table;

@@ -161,8 +161,20 @@ static void write_name_trials(writer *w)
     }
 }
 
-size_t write_preamble(const equation_info *info, const outline *o, const read_sets *reads,
-                      const row_windows *windows, char *out, size_t size)
+/* With such a macro the compiler would take a branch whose reads were not seen, and so are not loaded. */
+static void write_guards(writer *w, const token_list *absent)
+{
+    for (int i = 0; i < absent->count; i++) {
+        const token *t = &absent->items[i];
+        put(w,
+            "#ifdef %.*s\n#line %d \"%s\"\n#error %.*s is defined outside this file, as by -D in CC; define "
+            "it in the file\n#endif\n",
+            TOKEN_TEXT(t), t->use_line, EQUATION_STAND_IN, TOKEN_TEXT(t));
+    }
+}
+
+size_t write_preamble(const equation_info *info, const preprocessed *seen, const outline *o,
+                      const read_sets *reads, const row_windows *windows, char *out, size_t size)
 {
     writer w = {.info = info, .size = size};
     w.out = out;
@@ -172,6 +184,8 @@ size_t write_preamble(const equation_info *info, const outline *o, const read_se
     write_reads(&w, reads);
     write_windows(&w, windows);
     put(&w, "#include \"fsc_prelude.h\"\n");
+    if (!reads->whole_box)
+        write_guards(&w, &seen->absent);
     write_name_trials(&w);
     put(&w, "#line 1 \"%s\"\n", EQUATION_STAND_IN);
     return w.length;

@@ -12,6 +12,7 @@ typedef struct {
     const token *opening;
     verdict shown; /* the branch at hand, with the groups around it */
     verdict taken; /* whether any branch so far has been */
+    int branch;    /* the line that starts it */
     bool after_else;
 } group;
 
@@ -38,7 +39,7 @@ static verdict judge(preprocessor *p, const token *word, const token *end)
     if (word + 1 == end)
         return VERDICT_UNSURE;
     if (!token_among(word, "if elif")) {
-        const verdict defined = condition_is_defined(macros, word + 1);
+        const verdict defined = condition_is_defined(macros, word + 1, &p->out->absent);
         if (defined == VERDICT_UNSURE || token_among(word, "ifdef elifdef"))
             return defined;
         return defined == VERDICT_YES ? VERDICT_NO : VERDICT_YES;
@@ -47,8 +48,9 @@ static verdict judge(preprocessor *p, const token *word, const token *end)
     macros_expand(macros, word + 1, end, &expanded);
     tokens_add(&expanded, (token){TOKEN_END, ""});
     macros->failed = macros->failed || expanded.failed;
-    const verdict result =
-        expanded.failed ? VERDICT_UNSURE : condition_evaluate(macros, expanded.items, &p->out->zeros);
+    const verdict result = expanded.failed
+                               ? VERDICT_UNSURE
+                               : condition_evaluate(macros, expanded.items, &p->out->zeros, &p->out->absent);
     free(expanded.items);
     return result;
 }
@@ -61,6 +63,7 @@ static void enter_branch(preprocessor *p, const token *word, const token *end)
     const bool sure = outer == VERDICT_YES && g->taken == VERDICT_NO;
     g->shown = own == VERDICT_YES && !sure ? VERDICT_UNSURE : own;
     g->taken = own == VERDICT_NO ? g->taken : own;
+    g->branch = word->line;
     g->after_else = token_is(word, "else");
 }
 
@@ -120,6 +123,7 @@ static fsc_status follow_lines(preprocessor *p)
         for (; t < end; t++) {
             token kept = *t;
             kept.unsure = shown == VERDICT_UNSURE;
+            kept.branch = kept.unsure ? p->groups[p->depth].branch : 0;
             if (shown != VERDICT_NO)
                 tokens_add(&p->pending, kept);
         }
@@ -136,7 +140,7 @@ fsc_status preprocess(const field_text *file, preprocessed *out)
     preprocessor p = {.file = file, .out = out, .groups = {{.shown = VERDICT_YES}}};
     const fsc_status status = follow_lines(&p);
     free(p.pending.items);
-    if (p.pending.failed || out->code.failed || out->macros.failed)
+    if (p.pending.failed || out->code.failed || out->absent.failed || out->macros.failed)
         return field_text_out_of_memory(file);
     if (out->macros.runaway_line)
         return field_text_refuse(file, out->macros.runaway_line,
@@ -148,5 +152,6 @@ void preprocessed_close(preprocessed *p)
 {
     free(p->code.items);
     free(p->zeros.items);
+    free(p->absent.items);
     macros_close(&p->macros);
 }

@@ -7,8 +7,9 @@
 #include "macros.h"
 
 typedef struct {
-    token_list code;  /* no directives, the file's macros expanded, and a TOKEN_END */
-    token_list zeros; /* words in conditions that are no macros */
+    token_list code;   /* no directives, the file's macros expanded, and a TOKEN_END */
+    token_list zeros;  /* words in conditions that are no macros */
+    token_list absent; /* those of them, and names asked about, that a -D could define all the same */
     macro_table macros;
 } preprocessed;
 

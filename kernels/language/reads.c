@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_HELPERS 128
 #define ALL_INPUTS ((1ULL << FSC_MAX_INPUTS) - 1)
@@ -110,7 +111,7 @@ static fsc_status find_reach(const finder *f, const token *code)
             if (fabs(offset) <= FSC_MAX_REACH)
                 *reach = MAX(*reach, (int)fabs(offset));
             /* A number that a macro supplies may be in a branch that this very number rules out. */
-            else if (!has_part_from_macro(t) || !has_branches_before(t, code))
+            else if (!t->unsure && (!has_part_from_macro(t) || !has_branches_before(t, code)))
                 return field_text_refuse(
                     f->file, t->use_line,
                     "AT reaches at most %d cells, not %g; a LET can carry a value further", FSC_MAX_REACH,
@@ -222,13 +223,40 @@ static fsc_status read_plane(const finder *f, const token *name, box cells)
     return FSC_OK;
 }
 
+static const token *before_brackets(const token *t)
+{
+    while (token_is(t - 1, "("))
+        t--;
+    return t - 1;
+}
+
+/* For a "next.name". */
+static bool may_be_assigned(const token *next)
+{
+    const token *after = next + 2;
+    while (after->kind != TOKEN_END && (after == next + 2 || token_is(after, ")")))
+        after++;
+    return token_among(after, "= += -= *= /= ++ --") || token_among(before_brackets(next), "& ++ --");
+}
+
+static void read_whole_cell(const finder *f, const token *at, box cells)
+{
+    const bool has_lets = !token_among(f->heading->word, "INIT BRUSH");
+    for (int let = 0; !has_lets && let < f->info->let_count; let++)
+        if (f->loose_lets >> let & 1)
+            equation_warn(f->info, f->file->path, at->use_line,
+                          "%.*s has no LETs, so '%s' is 0 in this cell; put what they share in a HELPER",
+                          TOKEN_TEXT(f->heading->word), f->info->lets[let]);
+    add_cell(f, has_lets ? f->loose_lets : 0, cells);
+}
+
 static fsc_status read_next(const finder *f, const token *next)
 {
     equation_info *info = f->info;
     const bool in_init = f->heading->kind == BLOCK_INIT;
     if (!token_is(next + 1, ".")) {
         info->set_by_init |= in_init ? ALL_INPUTS : 0;
-        add_cell(f, in_init ? 0 : f->loose_lets, HERE);
+        read_whole_cell(f, next, HERE);
         return FSC_OK;
     }
     const int input = plane_named(info, next + 2) - info->channel_count;
@@ -241,7 +269,7 @@ static fsc_status read_next(const finder *f, const token *next)
             f->file, next->use_line,
             "'%.*s' is an INPUT, which only INIT may set; to change it, list it in CHANNELS",
             TOKEN_TEXT(next + 2));
-    info->set_by_init |= input >= 0 ? 1ULL << input : 0;
+    info->set_by_init |= input >= 0 && may_be_assigned(next) ? 1ULL << input : 0;
     return FSC_OK;
 }
 
@@ -262,10 +290,13 @@ static fsc_status read_token(const finder *f, const token *t)
     if (!is_call_of(t, "AT"))
         return read_plane(f, t, HERE);
     const token *after = token_after_brackets(t + 1);
-    if (token_is(after, "."))
-        return read_plane(f, after + 1, box_of(f, t));
-    add_cell(f, f->heading->kind == BLOCK_INIT ? 0 : f->loose_lets, box_of(f, t));
-    return FSC_OK;
+    if (!token_is(after, ".")) {
+        read_whole_cell(f, t, box_of(f, t));
+        return FSC_OK;
+    }
+    if (token_is(before_brackets(t), "&")) /* (&AT(1, 0).f0)[i] reaches the other channels */
+        add_cell(f, 0, box_of(f, t));
+    return read_plane(f, after + 1, box_of(f, t));
 }
 
 static fsc_status check_place(const finder *f, const token *probe)
@@ -297,7 +328,7 @@ static int block_of(const equation_info *info, const block_heading *h)
     }
 }
 
-static fsc_status read_block(finder *f, const block_heading *h, bool whole_box)
+static fsc_status read_block(finder *f, const block_heading *h)
 {
     if (token_is(h->word, "PROBE"))
         return check_place(f, h->word);
@@ -308,29 +339,34 @@ static fsc_status read_block(finder *f, const block_heading *h, bool whole_box)
     f->loose_lets = f->info->let_count ? loose_lets(f, body, end) : 0;
     for (const token *t = body + 1; t < end; t++)
         TRY(read_token(f, t));
-    if (whole_box)
+    if (f->sets->whole_box)
         add_cell(f, 0, (box){{all, all, f->info->is_3d ? all : (offsets){0}}});
     for (int channel = 0; h->kind == BLOCK_STEP && channel < f->info->channel_count; channel++)
         add_read(f, channel, HERE);
     return FSC_OK;
 }
 
+static bool is_among(const token *word, const token *from, const token *end)
+{
+    while (from < end && !token_same(from, word))
+        from++;
+    return from < end;
+}
+
 static bool may_read(const finder *f, const macro_table *macros, const macro *m)
 {
     for (const token *t = m->body; t < m->end; t++) {
+        if (t->kind == TOKEN_WORD && is_among(t, m->name + 1, m->body))
+            continue;
         const macro *inner = macros_find(macros, t);
         const bool is_number = inner && inner->end == inner->body + 1 && inner->body->kind == TOKEN_NUMBER;
         if (token_among(t, "AT LAP next . -> ##") || plane_named(f->info, t) >= 0 || (inner && !is_number))
             return true;
     }
     /* An argument that this version drops may be read by another. */
-    for (const token *parameter = m->name + 1; parameter < m->body; parameter++) {
-        const token *use = m->body;
-        while (use < m->end && !token_same(use, parameter))
-            use++;
-        if (parameter->kind == TOKEN_WORD && use == m->end)
+    for (const token *parameter = m->name + 1; parameter < m->body; parameter++)
+        if (parameter->kind == TOKEN_WORD && !is_among(parameter, m->body, m->end))
             return true;
-    }
     return false;
 }
 
@@ -342,6 +378,19 @@ static const macro *find_unsure_reader(const finder *f, const macro_table *macro
             if ((m->unsure || macros_find(macros, m->name)->unsure) && may_read(f, macros, m))
                 return m;
     return NULL;
+}
+
+/* Blocks would read such a plane under the name that the macro gives, which is not looked for here. */
+static fsc_status check_planes_are_no_macros(const finder *f, const macro_table *macros)
+{
+    for (int plane = 0; plane < equation_plane_count(f->info); plane++) {
+        const char *name = equation_plane_name(f->info, plane);
+        const macro *m = macros_find(macros, &(token){TOKEN_WORD, name, (int)strlen(name)});
+        if (m && m->defined && !m->has_parameters)
+            return field_text_refuse(f->file, m->name->line, NAME_IS_A_MACRO, name,
+                                     equation_plane_line(f->info, plane));
+    }
+    return FSC_OK;
 }
 
 fsc_status find_reads(const field_text *file, const preprocessed *seen, const outline *o, equation_info *info,
@@ -360,9 +409,11 @@ fsc_status find_reads(const field_text *file, const preprocessed *seen, const ou
         find_helpers(&f, seen->code.items);
     /* A box of 3 x 3 costs nothing, since the compiler drops what is not read. It cannot drop
      * what 3D kernels put in shared memory. */
-    const bool whole_box = unsure || (!info->is_3d && info->let_count == 0 && info->plan.reach == 1);
+    out->whole_box = unsure || (!info->is_3d && info->let_count == 0 && info->plan.reach == 1);
+    if (!out->whole_box)
+        TRY(check_planes_are_no_macros(&f, &seen->macros));
     for (int i = 0; i < o->count; i++)
-        TRY(read_block(&f, &o->headings[i], whole_box));
+        TRY(read_block(&f, &o->headings[i]));
     f.block = equation_init_block(info); /* INIT hands on what is given */
     add_cell(&f, 0, HERE);
     for (f.block = 0; out->lets_may_overreach && f.block <= equation_step_block(info); f.block++)

@@ -13,6 +13,7 @@
 typedef struct {
     /* A LET has an offset that is not known here; its readers then read its centre too. */
     bool lets_may_overreach;
+    bool whole_box; /* every block is given all the channels and inputs within reach, whatever it names */
     /* Bit dx + FSC_MAX_REACH of columns[block][plane][READ_ROW(dy, dz)], for the blocks up to INIT. */
     uint16_t columns[][EQUATION_MAX_PLANES][READ_ROWS];
 } read_sets;

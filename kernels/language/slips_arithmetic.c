@@ -165,7 +165,7 @@ static const token *judge_caret(reader *r, const token *sign, value a, value b)
 
 static bool spans_a_coordinate(value a, value b)
 {
-    return a.name && b.name && token_among(a.name, "x y") && b.extent;
+    return a.name && b.name && token_among(a.name, "x y z") && b.extent;
 }
 
 static void judge_quotient(reader *r, const token *sign, value a, value b, value *result)

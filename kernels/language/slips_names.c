@@ -43,8 +43,7 @@ static void judge_declared_name(reader *r, const macro_table *macros, const char
     word.line = word.use_line = line;
     const macro *same = macros_find(macros, &word);
     if (same && same->defined && !same->has_parameters && !same->unsure)
-        slip_explain_error(r, same->name, "'%s' is declared on line %d, so it cannot be a macro too", name,
-                           line);
+        slip_explain_error(r, same->name, NAME_IS_A_MACRO, name, line);
     /* A C compiler shows for itself which names it has taken. These are the likely ones, for a user who has
      * only NVRTC, to which they are free. */
     if (token_among(&word, "NAN INFINITY HUGE_VAL M_PI M_E linux unix restrict"))

@@ -14,9 +14,14 @@ typedef struct {
     int use_line;     /* where the macro that it came from is used; else `line` */
     bool starts_line, after_space, from_macro;
     bool unsure; /* under a condition that only the compiler can decide */
-    bool final;  /* a macro's name within its own expansion */
+    /* Unsure tokens with one number are kept or dropped together. 0 for sure ones, and TOKEN_ANY_BRANCH for
+     * what comes of a macro that is itself under such a condition. */
+    int branch;
+    bool from_versions; /* that macro has more than one #define */
+    bool final;         /* a macro's name within its own expansion */
 } token;
 
+#define TOKEN_ANY_BRANCH (-1)
 #define TOKEN_TEXT(t) (t)->length, (t)->text /* for "%.*s" */
 
 /* Zeroed is empty. Free `items`. */

@@ -52,8 +52,8 @@ static void forget_macros(const macro_table *macros, char *out, size_t size)
 {
     for (int bucket = 0; bucket < MACRO_BUCKETS; bucket++)
         for (const macro *m = macros->buckets[bucket]; m; m = m->earlier) {
-            const bool own = *m->name->text != '_' && strncmp(m->name->text, "FSC_", 4) != 0 &&
-                             strncmp(m->name->text, "fsc_", 4) != 0;
+            const bool own = !token_among(m->name, "bool true false") && *m->name->text != '_' &&
+                             strncmp(m->name->text, "FSC_", 4) != 0 && strncmp(m->name->text, "fsc_", 4) != 0;
             if (!own || !m->defined)
                 continue;
             text_format(out, size, "\n#undef %.*s", TOKEN_TEXT(m->name));
@@ -70,12 +70,12 @@ static fsc_status write_program(const field_text *file, size_t length, const pre
     TRY(find_reads(file, seen, o, info, reads));
     TRY(plan_stages(file, reads, info, &windows));
     find_slips(file->path, seen, info);
-    const size_t preamble = write_preamble(info, o, reads, &windows, NULL, 0),
+    const size_t preamble = write_preamble(info, seen, o, reads, &windows, NULL, 0),
                  size = preamble + 4 * length + 1 + sizeof ending;
     char *out = malloc(size);
     if (!out)
         return field_text_out_of_memory(file);
-    write_preamble(info, o, reads, &windows, out, size);
+    write_preamble(info, seen, o, reads, &windows, out, size);
     write_body(file, out + preamble);
     text_append(out, size, "\n");
     forget_macros(&seen->macros, out + strlen(out), size - strlen(out));

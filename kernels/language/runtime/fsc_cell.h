@@ -3,9 +3,10 @@
 
 /* Gives a block its scope. */
 #if FSC_3D
-#define FSC_PASS_PLACE(at_step) x, y, pass->width, pass->layer_height, at_step, z, pass->depth
+#define FSC_PASS_PLACE(at_step)                                                                              \
+    x, (z * pass->layer_height + y), at_step, x, y, pass->width, pass->layer_height, at_step, z, pass->depth
 #else
-#define FSC_PASS_PLACE(at_step) x, y, pass->width, pass->height, ((void)z, at_step)
+#define FSC_PASS_PLACE(at_step) x, y, at_step, x, y, pass->width, pass->height, ((void)z, at_step)
 #endif
 #define FSC_PASS_SCOPE(patch, call, at_step)                                                                 \
     patch, call, FSC_PASS_PLACE(at_step) FSC_NAMED_VALUES(FSC_CENTRE(patch), pass->params)
@@ -65,7 +66,7 @@ FSC_INLINE void fsc_uniform_patch(fsc_patch *patch, fsc_cell cell)
     for (int j = 0; j < side * (2 * FSC_Z_REACH + 1); j++) {
         FSC_UNROLL
         for (int i = 0; i < side; i++)
-            patch->at[j / side][j % side][i] = cell;
+            patch->fsc_at[j / side][j % side][i] = cell;
     }
 }
 

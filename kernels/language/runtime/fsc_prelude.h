@@ -80,18 +80,19 @@ typedef struct {
 
 #define FSC_Z_REACH (FSC_3D ? FSC_REACH : 0)
 
-/* Only what the block reads is set. */
+/* Only what the block reads is set. Members that the macros below name have our prefix, since those are
+ * expanded among the file's own macros. */
 typedef struct {
-    fsc_cell at[2 * FSC_Z_REACH + 1][2 * FSC_REACH + 1][2 * FSC_REACH + 1];
+    fsc_cell fsc_at[2 * FSC_Z_REACH + 1][2 * FSC_REACH + 1][2 * FSC_REACH + 1];
 } fsc_patch;
 
 typedef struct {
-    unsigned seed, draws;
+    unsigned fsc_seed, draws;
     bool out_of_reach;        /* an AT went past FSC_REACH */
     unsigned long long given; /* as in fsc_pass; 0 outside INIT */
 } fsc_call;
 
-#define FSC_NEAR(patch, dx, dy, dz) (patch)->at[FSC_Z_REACH + (dz)][FSC_REACH + (dy)][FSC_REACH + (dx)]
+#define FSC_NEAR(patch, dx, dy, dz) (patch)->fsc_at[FSC_Z_REACH + (dz)][FSC_REACH + (dy)][FSC_REACH + (dx)]
 #define FSC_CENTRE(patch) FSC_NEAR(patch, 0, 0, 0)
 
 /* Each mention of `next` puts back what is given, so that INIT reads the data, and not what it wrote there.
@@ -158,7 +159,7 @@ FSC_INLINE float fsc_noise(unsigned key, int i, int j)
 
 FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
 {
-    unsigned key = fsc_mix(fsc_mix(call->seed) + ++call->draws) + (unsigned)(step >> 32);
+    unsigned key = fsc_mix(fsc_mix(call->fsc_seed) + ++call->draws) + (unsigned)(step >> 32);
     return fsc_noise(fsc_mix(key) + (unsigned)step, x, y);
 }
 
@@ -168,9 +169,11 @@ FSC_INLINE float fsc_random(fsc_call *call, int x, int y, long long step)
 #else
 #define FSC_SCOPE_OF_3D
 #endif
+/* RANDOM has its own copy of the place and the step, because a block may give their names to variables. */
 #define FSC_SCOPE                                                                                            \
-    const fsc_patch *fsc_near, fsc_call *fsc_this_call, const int x, const int y, const int width,           \
-        const int height, const long long step FSC_SCOPE_OF_3D FSC_NAMED_ARGUMENTS
+    const fsc_patch *fsc_near, fsc_call *fsc_this_call, const int fsc_random_x, const int fsc_random_y,      \
+        const long long fsc_random_step, const int x, const int y, const int width, const int height,        \
+        const long long step FSC_SCOPE_OF_3D FSC_NAMED_ARGUMENTS
 
 #define CHANNELS(...)
 #define PARAM(...)
@@ -221,18 +224,17 @@ FSC_INLINE void fsc_set_place(double *place, double column, double row, double l
 /* The | refuses an offset that is no integer, and the & a LAP of anything but a name. */
 #define FSC_INDEX(offset) fsc_reach(fsc_this_call, (offset) | 0)
 #if FSC_3D
-#define AT(dx, dy, dz) (fsc_near->at[FSC_INDEX(dz)][FSC_INDEX(dy)][FSC_INDEX(dx)])
+#define AT(dx, dy, dz) (fsc_near->fsc_at[FSC_INDEX(dz)][FSC_INDEX(dy)][FSC_INDEX(dx)])
 #define LAP(c)                                                                                               \
     ((void)&(AT(0, 0, 0).c), fmaf(-6.0F, AT(0, 0, 0).c,                                                      \
                                   (AT(-1, 0, 0).c + AT(1, 0, 0).c) + (AT(0, -1, 0).c + AT(0, 1, 0).c) +      \
                                       (AT(0, 0, -1).c + AT(0, 0, 1).c)))
-#define RANDOM() fsc_random(fsc_this_call, x, z *height + y, step)
-#define NOISE(i, j, k) fsc_noise(fsc_mix(fsc_this_call->seed) + (unsigned)(int)(k), i, j)
+#define NOISE(i, j, k) fsc_noise(fsc_mix(fsc_this_call->fsc_seed) + (unsigned)(int)(k), i, j)
 #else
-#define AT(dx, dy) (fsc_near->at[0][FSC_INDEX(dy)][FSC_INDEX(dx)])
+#define AT(dx, dy) (fsc_near->fsc_at[0][FSC_INDEX(dy)][FSC_INDEX(dx)])
 #define LAP(c)                                                                                               \
     ((void)&(AT(0, 0).c), fmaf(-4.0F, AT(0, 0).c, (AT(-1, 0).c + AT(1, 0).c) + AT(0, -1).c + AT(0, 1).c))
-#define RANDOM() fsc_random(fsc_this_call, x, y, step)
-#define NOISE(i, j) fsc_noise(fsc_this_call->seed, i, j)
+#define NOISE(i, j) fsc_noise(fsc_this_call->fsc_seed, i, j)
 #endif
+#define RANDOM() fsc_random(fsc_this_call, fsc_random_x, fsc_random_y, fsc_random_step)
 #define PI 3.14159265358979F
