@@ -149,7 +149,7 @@ def test_the_nearer_point_hides_the_other(path):
     for points in ([low, high], [high, low]):
         pixels = dots(np.array(corners + points), "--camera", "0,89,1", path=path)
         assert count_colour(pixels, (255, 255, 255)) > 20
-        assert count_colour(pixels, (0, 0, 0)) < 10
+        assert count_colour(pixels, (0, 0, 0)) < count_colour(pixels, (255, 255, 255)) / 2  # a crescent
 
 
 TURN = np.linspace(0, 12, 60)
@@ -160,6 +160,15 @@ def test_a_cloud_in_a_box_is_never_mirrored():
     expected = dots(HELIX, "--extent=-1:1,-1:1,-1:1")
     for extent in ("-1:1,1:-1,-1:1", "1:-1,-1:1,-1:1", "1:-1,1:-1,1:-1"):
         assert np.array_equal(dots(HELIX, f"--extent={extent}"), expected)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("view", ["flat", "surface"])
+def test_dots_that_overlap_keep_their_colour(view, path):
+    along = np.linspace(0, 1, 300)
+    track = np.column_stack([along, np.sin(3 * along), along, np.ones(300)])
+    pixels = dots(track, "--view", view, "--range", "0:1", path=path)
+    assert count_colour(pixels, (255, 255, 255)) > 0.75 * (pixels.min(axis=-1) > 60).sum() > 300
 
 
 def test_a_clip_keeps_the_points_within_it():

@@ -164,7 +164,7 @@ fsc_status cloud_probe(cloud *c, reduction *values, const pane_input *in, const 
     unsigned long long top = 0;
     TRY(device_copy(d, &top, c->job.tops + (size_t)row * (size_t)c->job.columns + column, sizeof top));
     TRY(device_wait(d));
-    c->pointed = (int)(uint32_t)top - 1;
+    c->pointed = fsc_point_of_top(top);
     const source from = cloud_values(in);
     return c->pointed < 0 ? FSC_OK : reduction_probe(values, &from, c->pointed, 0);
 }

@@ -15,8 +15,9 @@ typedef struct {
     int columns, rows;
     float radius;
     int order;
-    unsigned long long
-        *tops; /* for each pixel, a rank and then 32 bits of the point's number, counted from 1 */
+    /* For each pixel, the greatest of these: a bit for "covers it wholly", 32 of rank, and 31 of the point's
+     * number, counted from 1. */
+    unsigned long long *tops;
     fsc_units units;
     fsc_warp warp;
     fsc_vertex *vertices;
@@ -45,11 +46,11 @@ FSC_INLINE int fsc_place_dot(const fsc_dots *job, int point, float place[3])
            place[1] > -job->radius && place[1] < (float)job->rows + job->radius;
 }
 
-/* The share of a pixel that a dot covers. */
+/* The share of a pixel that a dot covers, rounded up so that each dot has a pixel in its full colour. */
 FSC_INLINE float fsc_dot_cover(const fsc_dots *job, const float place[3], int column, int row)
 {
     const float dx = (float)column + 0.5F - place[0], dy = (float)row + 0.5F - place[1];
-    return job->radius < 1 ? 1 : fsc_unit_clamp(job->radius + 0.5F - sqrtf(dx * dx + dy * dy));
+    return job->radius < 1 ? 1 : fsc_unit_clamp((job->radius + 0.5F - sqrtf(dx * dx + dy * dy)) / 0.75F);
 }
 
 FSC_INLINE unsigned fsc_rank_of(float value)
@@ -91,17 +92,28 @@ FSC_INLINE void fsc_draw_dot(const fsc_dots *job, int point)
     const int reach = job->radius < 1 ? 0 : (int)ceilf(job->radius);
     const int x = (int)floorf(place[0]), y = (int)floorf(place[1]);
     for (int row = y > reach ? y - reach : 0; row <= y + reach && row < job->rows; row++)
-        for (int column = x > reach ? x - reach : 0; column <= x + reach && column < job->columns; column++)
-            if (fsc_dot_cover(job, place, column, row) > 0.25F)
-                fsc_raise_top(&job->tops[row * job->columns + column],
-                              (unsigned long long)rank << 32 | ((unsigned)point + 1));
+        for (int column = x > reach ? x - reach : 0; column <= x + reach && column < job->columns; column++) {
+            /* A rim is mixed with the background, so over another dot it would show a false colour. Among
+             * rims, the one that covers most wins. */
+            const float cover = fsc_dot_cover(job, place, column, row);
+            const unsigned long long claim =
+                cover == 1 || !fsc_finite(value) ? 1ULL << 32 | rank : fsc_rank_of(cover);
+            if (cover > 0.33F)
+                fsc_raise_top(&job->tops[row * job->columns + column], claim << 31 | ((unsigned)point + 1));
+        }
+}
+
+/* -1 where there is none. */
+FSC_INLINE int fsc_point_of_top(unsigned long long top)
+{
+    return (int)(top & 0x7FFFFFFFU) - 1;
 }
 
 /* What no dot covers counts as absent. */
 FSC_INLINE void fsc_write_dots(const fsc_dots *job, int index)
 {
     const int row = index / job->columns, column = index - row * job->columns;
-    const int point = (int)(unsigned)job->tops[index] - 1;
+    const int point = fsc_point_of_top(job->tops[index]);
     fsc_vertex v = {(float)column, (float)row, fsc_float_of_bits(FSC_ABSENT), FSC_LIGHT_ABSENT};
     float place[3];
     if (point >= 0) {
