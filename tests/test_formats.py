@@ -105,6 +105,15 @@ def test_hdf5_types(dtype):
     assert_reads("a.h5", array)
 
 
+def test_an_ellipsis_may_stand_anywhere():
+    a = values((3, 4, 5))
+    saved(a, "a.npy")
+    for index, part in [("2, ...", a[2]), ("1,...,", a[1]), ("1:, ... ,1", a[1:, :, 1]), ("...", a)]:
+        assert_reads(f"a.npy[{index}]", part)
+    for index in ("[1][2:4]", "[[0,1],2]", "[... 2]"):
+        assert_refused(f"a.npy{index}", f"a.npy{index}: expected whole numbers")
+
+
 def test_hdf5_names_parts_and_listing():
     u, v = values((2, 3, 4, 20, 30), "f8")
     with h5py.File("a.h5", "w", userblock_size=1024, libver=("v110", "v110")) as file:

@@ -46,10 +46,23 @@ static void take_range(const subscript *given, long long length, int axis, selec
 /* As in Python, a comma may follow the last. */
 static int count_subscripts(const char *text)
 {
-    int count = 1;
+    int count = *text != '\0';
     for (; *text; text++)
         count += *text == ',' && text[1 + strspn(text + 1, " ")];
     return count;
+}
+
+/* Steps over a "..." and its comma, if they come next. */
+static bool read_ellipsis(const char **text)
+{
+    if (strncmp(*text, "...", 3) != 0)
+        return false;
+    const char *after = *text + 3 + strspn(*text + 3, " ");
+    if (*after && *after != ',')
+        return false;
+    after += *after == ',';
+    *text = after + strspn(after, " ");
+    return true;
 }
 
 fsc_status selection_read(const char *index, const array_shape *shape, const char *name, selection *out,
@@ -63,10 +76,10 @@ fsc_status selection_read(const char *index, const array_shape *shape, const cha
     const char *text = index;
     for (int axis = 0; *(text += strspn(text, " ")); axis++) {
         subscript given;
-        if (strncmp(text, "...,", 4) == 0) {
-            text += 4;
+        if (read_ellipsis(&text))
             axis = MAX(axis, shape->axes - count_subscripts(text));
-        }
+        if (!*text)
+            break;
         if (!read_subscript(&text, &given))
             return FAIL(why, FSC_ERROR_ARGUMENT,
                         "%s[%s]: expected whole numbers and ranges, as in [3, :, 10:90:2]", name, index);

@@ -25,12 +25,28 @@ static bool exists(const char *path)
     return os_file_stat(path).kind != OS_MISSING;
 }
 
+/* The last '[', since a file's name may have brackets too. In "a.npy[1][2]" and "a.npy[[1, 2]]" it is the
+ * first, so that the brackets are refused, and not the file. */
+static char *find_index(char *path)
+{
+    char *last = strrchr(path, '[');
+    for (char *each = strchr(path, '['); each != last && strchr("[]", last[-1]);
+         each = strchr(each + 1, '[')) {
+        *each = '\0';
+        const bool follows_file = spec_has_known_extension(path) && exists(path);
+        *each = '[';
+        if (follows_file)
+            return each;
+    }
+    return last;
+}
+
 void spec_split(const char *spec, spec_parts *out)
 {
     char *path = out->path;
     text_format(path, OS_PATH_MAX, "%s", spec);
     out->member[0] = out->index[0] = '\0';
-    char *bracket = strrchr(path, '[');
+    char *bracket = find_index(path);
     if (bracket && text_ends_with(path, "]") && !exists(path)) {
         TEXT_SET(out->index, "%.*s", (int)strlen(bracket) - 2, bracket + 1);
         *bracket = '\0';
