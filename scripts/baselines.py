@@ -7,11 +7,11 @@ If the fieldscope package is installed too, it is timed in the same way, from ou
 
 from __future__ import annotations
 
+import argparse
 import importlib.util
 import math
 import os
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -126,9 +126,12 @@ def race_on_gpu(name: str) -> bool:
 
 
 def main() -> None:
-    if unknown := set(sys.argv[1:]) - set(EQUATIONS):
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("equation", nargs="*", help=", ".join(EQUATIONS))
+    chosen = parser.parse_args().equation
+    if unknown := set(chosen) - set(EQUATIONS):
         raise SystemExit(f"there is no equation {min(unknown)}; there are {', '.join(EQUATIONS)}")
-    for name in sys.argv[1:] or EQUATIONS:
+    for name in chosen or EQUATIONS:
         rule, _, shape = EQUATIONS[name]
         if not race_on_gpu(name):
             shape = (2048, 2048) if len(shape) == 2 else (160, 160, 160)

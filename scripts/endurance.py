@@ -5,9 +5,11 @@
 It needs the build of scripts/test and a GPU that nothing else is using, and fails if memory grows.
 """
 
+import argparse
 import multiprocessing
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -117,4 +119,7 @@ def endure_check() -> bool:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter).parse_args()
+    if not shutil.which("nvidia-smi"):
+        sys.exit("this needs an NVIDIA GPU, and nvidia-smi to read its memory")
     sys.exit(not all([endure_view(), endure_check()]))

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from harness import ENGINES, FIELDS, GPU, call, run, saved, shown, state
+from harness import ENGINES, FIELDS, GPU, assert_one_message, call, run, saved, shown, state
 
 SIZES = [(1, 1), (1, 257), (257, 1), (333, 77), (1025, 1023)]
 
@@ -188,3 +188,6 @@ def test_the_benchmark_takes_one_field():
         "heat 300x200 clamp",
     }
     assert "heat, cavity" in call("bench", "stencil", "--only", "hot", "--quick", status=2).err
+    assert "with --quick" in call("bench", "--only=gray-scott", "--quick", status=2).err
+    for words in (["stencil", "--only"], ["--only", "heat", "--only", "cavity"], ["frame", "--only", "heat"]):
+        assert_one_message(call("bench", *words, status=2), "--only", "stencil")

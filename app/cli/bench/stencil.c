@@ -177,7 +177,11 @@ fsc_status bench_stencil(bench *b)
         char names[256] = "";
         for (const stencil_case *c = cases; c < cases + count; c++)
             TEXT_ADD(names, "%s%s", *names ? ", " : "", c->field);
-        complain(0, "--only: no case here is of '%s'; there are %s", b->only, names);
+        complain(0, "--only: %s, bench has no case of '%s'; it has %s",
+                 b->quick ? "with --quick"
+                 : gpu    ? "on a GPU"
+                          : "on the CPU",
+                 b->only, names);
         status = FSC_ERROR_ARGUMENT;
     }
     display_close(&d);
