@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import fieldscope
@@ -439,6 +440,51 @@ def test_only_a_2d_array_follows_the_wheel_between_shows(kind, waits):
     assert bool(find_text(zoomed, WAITS)) == waits
 
 
+@pytest.mark.parametrize("view", ["flat", "surface"])
+def test_zooming_out_between_shows_says_that_cells_are_missing(view):
+    shown = np.random.default_rng(0).random((200, 200))
+    (whole, _) = between_shows(shown, [[RESIZE, f"key {ord('z')}"]], view=view, camera=(24, 38, 12))
+    assert find_text(whole, WAITS)
+
+
+@pytest.mark.parametrize(
+    ("low", "fixed", "waits"), [(-3, None, True), (1, None, False), (-3, (-3, 9), False)]
+)
+def test_a_diverging_map_waits_if_it_would_move_the_range(low, fixed, waits):
+    with fieldscope.View(headless=True, view="flat", resolution=(300, 200), hud=False, range=fixed) as view:
+        shown = CUBE[0] + low
+        before = picture(view, shown)
+        view.set(colormap="coolwarm")
+        with pytest.warns(RuntimeWarning, match="show the array again"):
+            between = view.frame()
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            after = picture(view, shown)
+    assert not np.array_equal(before, after)
+    assert np.array_equal(between, before if waits else after)
+
+
+def test_none_puts_the_camera_and_the_relief_back():
+    with fieldscope.View(headless=True, resolution=(120, 100), hud=False) as view:
+        usual = picture(view, BATCH[0])
+        view.set(camera=(70, 20, 2), relief=0.6)
+        assert not np.array_equal(picture(view, BATCH[0]), usual)
+        view.set(camera=None, relief=None)
+        assert np.array_equal(picture(view, BATCH[0]), usual)
+
+
+@pytest.mark.parametrize(
+    ("shown", "words"),
+    [
+        (CUBE[0] * 1j, "pairs of float64"),
+        (np.ma.masked_equal(np.arange(90, dtype="u1").reshape(5, 6, 3), 0), "integers in"),
+    ],
+)
+def test_the_header_does_not_name_a_type_that_the_array_lacks(shown, words):
+    with fieldscope.View(headless=True, resolution=SIZE, view="flat") as view:
+        assert find_text(picture(view, shown), words)
+
+
 def test_points_are_counted_and_say_when_they_are_not_to_scale():
     for stretch, box, says in [
         (1, None, False),
@@ -461,7 +507,7 @@ HALF = "0:0.4,0:1,0:1"
         (Pane(CUBE, **FLOW), {"view": "slices", "profile": "row"}, "view: arrows, tracers, height, profile"),
         (Pane(CORNERS, kind="points"), {"view": "flat", "clip": HALF, "opacity": 2}, "view: clip, opacity"),
         (Pane(CUBE[0], height=CUBE[0]), {"view": "line"}, "not in this view: height"),
-        (CUBE, {"view": "slices", "clip": HALF}, "(x outside the clip)"),
+        (CUBE, {"view": "slices", "clip": HALF}, "x outside the clip: slices"),
     ],
 )
 def test_what_a_view_leaves_out_is_named(shown, options, words):

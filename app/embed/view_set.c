@@ -34,6 +34,7 @@ static void set_job(embedded *e, void *argument)
     set_call *call = argument;
     begin_call(e, "fsc_view_set");
     call->status = set(e, call->name ? call->name : "", call->value ? call->value : "");
+    e->frame_is_for_file = false;
 }
 
 fsc_status fsc_view_set(fsc_view *view, const char *name, const char *value)

@@ -256,7 +256,12 @@ static void add_to_subtitle(show_call *call)
     short_text size = source_spell_size(&verdict->source);
     if (call->panes[call->at].kind == FSC_KIND_POINTS)
         TEXT_SET(size.text, "%d point%s", verdict->source.width, verdict->source.width == 1 ? "" : "s");
-    TEXT_SET(about, "%s  %s in %s memory", size.text, verdict->type_name, verdict->memory_name);
+    const fsc_pane *given = &call->panes[call->at];
+    const bool is_complex = given->kind == FSC_KIND_MAGNITUDE || given->kind == FSC_KIND_PHASE;
+    const bool is_converted =
+        given->were_integers && element_types[verdict->source.array.first.type].kind == 'f';
+    TEXT_SET(about, "%s  %s%s in %s memory", size.text, is_complex ? "pairs of " : "",
+             is_converted ? "integers" : verdict->type_name, verdict->memory_name);
     const bool alike = call->at == 0 || strcmp(about, call->subtitle) == 0;
     TEXT_SET(call->subtitle, "%s", alike ? about : "arrays of several sizes or kinds");
 }

@@ -43,14 +43,14 @@ void pane_close(pane *p)
     free(p);
 }
 
-/* That of the last sample, but for what its vertices can follow. Dots and rays are fixed to their camera, and
- * rays hold their colours. */
+/* That of the last sample, but for what its vertices can follow. Dots and rays are fixed to their camera,
+ * rays hold their colours, and a diverging map has a range of its own. */
 static look possible_look(const pane *p)
 {
     look l = p->sampled_look;
     if (!pane_is_pixels(p))
         l.camera = p->look.camera;
-    if (!pane_volume(p))
+    if (!pane_volume(p) && reduction_suits_colormap(&p->main, &l, p->look.colormap))
         l.colormap = p->look.colormap;
     return l;
 }
@@ -298,11 +298,21 @@ static bool misses_pixels(const pane *p)
            (pane_cloud(p) && p->cloud.job.radius < 1 && box[2] - box[0] < (float)p->cloud.job.columns);
 }
 
+/* A sample is of the cells that were in sight. */
+static bool misses_cells(const pane *p)
+{
+    const fsc_region had = p->cover.region,
+                     now =
+                         camera_cover(&p->look.camera, &p->stage, p->detail, p->main.sampler.capacity).region;
+    return now.x < had.x || now.y < had.y || now.x + now.width > had.x + had.width ||
+           now.y + now.height > had.y + had.height;
+}
+
 bool pane_awaits_sample(const pane *p)
 {
     const look possible = possible_look(p);
-    return pane_vertex_count(p) > 0 &&
-           (!look_draws_alike(&possible, &p->look) || (pane_is_pixels(p) && misses_pixels(p)));
+    return pane_vertex_count(p) > 0 && (!look_draws_alike(&possible, &p->look) ||
+                                        (pane_is_pixels(p) ? misses_pixels(p) : misses_cells(p)));
 }
 
 bool pane_layer(pane *p, int rows, scene_layer *out)

@@ -89,14 +89,14 @@ static void add_heights(char *text, size_t size, const char *name, number low, n
 static void describe_slices(const fsc_cast *job, char *text, size_t size)
 {
     char hidden[16] = "";
-    text_append(text, size, "slices through cell %d, %d, %d", job->cuts[0], job->cuts[1], job->cuts[2]);
     for (int axis = 0; axis < 3; axis++) {
         const float plane = (float)job->cuts[axis] + 0.5F;
         if (plane < job->low[axis] || plane > job->high[axis])
             TEXT_ADD(hidden, "%s%c", *hidden ? ", " : "", "xyz"[axis]);
     }
-    if (*hidden)
-        text_append(text, size, " (%s outside the clip)", hidden);
+    if (*hidden) /* first, since a narrow pane cuts the end off */
+        text_append(text, size, "%s outside the clip: ", hidden);
+    text_append(text, size, "slices through cell %d, %d, %d", job->cuts[0], job->cuts[1], job->cuts[2]);
 }
 
 static void describe_volume(const pane *p, const look *l, char *text, size_t size)

@@ -48,6 +48,12 @@ static void settle_range(const look *l, bool diverging, pane_summary *s)
     s->scale = scale_for(l->scale, s->low, s->high);
 }
 
+bool reduction_suits_colormap(const reduction *r, const look *sampled, int colormap)
+{
+    return is_fixed(sampled) || !(r->summary.low < 0 && r->summary.high > 0) ||
+           colormap_at(colormap)->diverging == colormap_at(sampled->colormap)->diverging;
+}
+
 /* `found` is NULL unless there are percentiles to go by. */
 static void choose_range(const look *l, const percentiles *found, pane_summary *s)
 {

@@ -50,5 +50,7 @@ void reduction_share_range(reduction *r, const look *l, const reduction *const *
 bool reduction_fit_units(reduction *r);
 /* Takes the bins onto the scale, and makes the mesh. */
 fsc_status reduction_finish(reduction *r, coverage cover, const look *l, const stage *on);
+/* Whether that map would have been given the range that was found for `sampled`. */
+bool reduction_suits_colormap(const reduction *r, const look *sampled, int colormap);
 
 #endif

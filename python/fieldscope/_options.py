@@ -28,6 +28,12 @@ _DEFAULTS = {
     "clip": "0:1,0:1,0:1",
     "cuts": "0.5,0.5,0.5",
     "box": "auto",
+    "camera": "24,38,1",
+    "relief": "0.14",
+    "view": "surface",
+    "colormap": "viridis",
+    "reduce": "auto",
+    "title": "",
 }
 
 

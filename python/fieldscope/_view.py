@@ -148,6 +148,7 @@ class View:
         self._sliders: dict[str, float] = {}  # as last read, for after the close
         self._recording = record is not None
         self._in_3d = False
+        self._set_since_show = False
         if view is _UNCHOSEN and level is not None:
             view = "iso"
         self._skipped: _Skipped | None = None
@@ -241,6 +242,7 @@ class View:
         self._listener.conclude(status != 0, self._last_message, depth=2)
 
     def _offer(self, layout: _panes.Layout) -> bool:
+        self._set_since_show = False
         return bool(self._library.fsc_view_offer_panes_at(self._handle, *layout.arguments(b"show")))
 
     def _is_paused(self) -> bool:
@@ -295,6 +297,14 @@ class View:
                 stacklevel=3,
             )
 
+    def _warn_of_waiting_settings(self) -> None:
+        if self._set_since_show:
+            warnings.warn(
+                "set() came after the last show, and most settings wait for the next; show the array again",
+                RuntimeWarning,
+                stacklevel=3,
+            )
+
     @property
     def _handle(self) -> int:
         if not self._finalizer.alive:
@@ -340,12 +350,13 @@ class View:
 
     def set(self, **settings: object) -> None:
         """Changes any of title, hud, view, colormap, range, scale, reduce, relief, camera, extent, label,
-        theme, profile, arrow_scale, tracer_count, tracer_step, level, opacity, clip, cuts and box, from the
-        next show on. None frees a range, a scale or a level, and takes the extent, label, profile or clip
-        away. They are set in order, so those before one that is refused stand."""
+        theme, profile, arrow_scale, tracer_count, tracer_step, level, opacity, clip, cuts and box. Most wait
+        for the next show. None gives a setting its default. They are set in order, so those before one that
+        is refused stand."""
         for name, value in settings.items():
             key = name.replace("_", "-").encode()
             self._check(self._library.fsc_view_set(self._handle, key, _options.spelt(name, value)))
+            self._set_since_show |= name not in ("title", "hud")
             if name == "view":
                 self._in_3d = value in _VIEWS_OF_3D
 
@@ -388,7 +399,7 @@ class View:
         """Shows the array until the window is closed. Ctrl+C closes the view."""
         layout = _panes.Layout(array, in_3d=self._in_3d)
         with self._turn:
-            self._skipped = None
+            self._skipped, self._set_since_show = None, False
             # For the still picture, which is all that an interrupt leaves.
             if self._output and not self._recording:
                 self._draw_again(array)
@@ -415,6 +426,7 @@ class View:
         name = _options.path(path)
         self._draw_skipped()
         self._check(self._library.fsc_view_save(self._handle, name))
+        self._warn_of_waiting_settings()
 
     def frame(self) -> npt.NDArray[np.uint8]:
         """The frame of the last show, as (height, width, 3) RGB."""
@@ -426,6 +438,7 @@ class View:
             status = self._library.fsc_view_read(self._handle, address, pixels.size, width, height)
             if width.value == 0 or pixels.shape == (height.value, width.value, 3):
                 self._check(status)
+                self._warn_of_waiting_settings()
                 return pixels
             self._listener.errors.clear()
             pixels = np.empty((height.value, width.value, 3), np.uint8)

@@ -179,9 +179,9 @@ FSC_API bool fsc_view_offer_panes_at(fsc_view *view, const fsc_pane *panes, size
 FSC_API bool fsc_view_hold_panes_at(fsc_view *view, const fsc_pane *panes, size_t count, size_t pane_size,
                                     size_t array_size, const char *where);
 
-/* Changes a setting, from the next show on. Values are spelt as on the command line. The names are title, hud
- * (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme, profile,
- * arrow-scale, tracer-count, tracer-step, level, opacity, clip, cuts and box:
+/* Changes a setting. Most wait for the next show. Values are spelt as on the command line. The names are
+ * title, hud (on or off), view, colormap, range, scale, reduce, relief, camera, extent, label, theme,
+ * profile, arrow-scale, tracer-count, tracer-step, level, opacity, clip, cuts and box:
  *
  *     fsc_view_set(view, "scale", "log");
  *     fsc_view_set(view, "range", "p1:p99");
