@@ -10,7 +10,7 @@ build_packages=(build-essential cmake ninja-build pkg-config libglfw3-dev libgle
   libdw-dev libwebsockets-dev libturbojpeg0-dev libegl-mesa0 libgl1-mesa-dri)
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=(libcmocka-dev xvfb xauth xdotool x11-apps x11-xserver-utils openbox ffmpeg python3-venv git file
-  procps chromium libtiff-dev libhdf5-dev libnetcdf-dev)
+  procps locales chromium libtiff-dev libhdf5-dev libnetcdf-dev)
 
 say() {
   echo "fieldscope: $*" >&2

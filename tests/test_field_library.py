@@ -348,3 +348,28 @@ def test_cupy_and_jax_share_memory_both_ways(width, monkeypatch):
         assert dense.unsafe_buffer_pointer() == address
         field.step(10)
     assert np.array_equal(dense[:, :width] * 2, 2 * start)
+
+
+IN_GERMAN = """
+import locale, numpy as np, fieldscope
+def results():
+    with fieldscope.Field("my.field", (8, 8), params={"gain": 0.25}, compute="cpu") as field:
+        field.step(2)
+        with fieldscope.View(headless=True, resolution=(400, 300), range="0.1:0.9", extent=(0, 0.5)) as view:
+            view.show(field)
+            return dict(field.params), view.frame().tobytes()
+before = results()
+locale.setlocale(locale.LC_ALL, "de_DE")
+assert locale.str(0.5) == "0,5"
+assert results() == before and before[0] == {"gain": 0.25, "rate": 1.5}
+assert locale.str(0.5) == "0,5"
+"""
+
+
+def test_a_host_may_have_a_decimal_comma():
+    written(
+        "CHANNELS(u) PARAM(gain, 0.5, 0, 1 / 1.25) PARAM(rate, 1.5) STEP { next.u = u + 0.1 * gain * x; }"
+    )
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True)
+    variables = environment(LOCPATH=Path.cwd(), PYTHONPATH=ROOT / "python")
+    subprocess.run([sys.executable, "-c", IN_GERMAN], env=variables, check=True)

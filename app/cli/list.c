@@ -22,7 +22,7 @@ static double tidy(float value)
 {
     char text[32];
     TEXT_SET(text, "%.7g", value);
-    return strtod(text, NULL);
+    return text_to_double(text, NULL);
 }
 
 static void describe_field(const equation *e, cJSON *list)

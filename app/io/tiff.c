@@ -70,7 +70,7 @@ static char last_error[512];
 static void hear_error(const char *module, const char *format, va_list arguments)
 {
     (void)module;
-    vsnprintf(last_error, sizeof last_error, format, arguments);
+    text_format_list(last_error, sizeof last_error, format, arguments);
 }
 
 static fsc_status refuse(const char *path, failure *why)

@@ -26,7 +26,7 @@ int complain(int exit_status, const char *format, ...)
     char text[sizeof(failure) + 256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    text_format_list(text, sizeof text, format, arguments);
     va_end(arguments);
     progress_clear();
     fprintf(stderr, "fieldscope: %s\n", text);

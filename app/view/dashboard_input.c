@@ -9,7 +9,7 @@ static void set_chosen(dashboard *d, double value, int digits)
     slider_row *row = &d->sliders[d->chosen];
     char text[40];
     TEXT_SET(text, "%.*g", digits, value);
-    row->settings.value = CLAMP(strtod(text, NULL), row->settings.least, row->settings.most);
+    row->settings.value = CLAMP(text_to_double(text, NULL), row->settings.least, row->settings.most);
     row->moved = true;
 }
 

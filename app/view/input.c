@@ -21,7 +21,7 @@ void viewer_toast(viewer *v, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(v->toast, sizeof v->toast, format, arguments);
+    text_format_list(v->toast, sizeof v->toast, format, arguments);
     va_end(arguments);
     v->toast_until = os_seconds() + TOAST_SECONDS;
     v->out_of_date = true;

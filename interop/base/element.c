@@ -37,7 +37,7 @@ number_text element_format(int type, number value)
     }
     for (int digits = wide ? 15 : 7; digits <= (wide ? 17 : 9); digits++) {
         TEXT_SET(out.text, "%.*Lg", digits, value);
-        if (wide ? strtod(out.text, NULL) == (double)value : strtof(out.text, NULL) == (float)value)
+        if (wide ? text_to_double(out.text, NULL) == (double)value : text_to_float(out.text) == (float)value)
             break;
     }
     return out;

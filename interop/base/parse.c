@@ -11,7 +11,7 @@ bool parse_numbers(const char *text, const char *separators, int count, double *
         char digits[64], *end;
         const size_t length = strspn(text, "0123456789+-.eE");
         TEXT_SET(digits, "%.*s", (int)length, text);
-        out[i] = strtod(digits, &end);
+        out[i] = text_to_double(digits, &end);
         text += length;
         if (length == 0 || length >= sizeof digits || *end || !isfinite(out[i]))
             return false;

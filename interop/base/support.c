@@ -3,15 +3,48 @@
 #include "files.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A host may have chosen a locale with a decimal comma. */
+#ifdef _WIN32
+#define IN_C_LOCALE(statement) statement
+#else
+#define IN_C_LOCALE(statement)                                                                               \
+    do {                                                                                                     \
+        locale_t plain = newlocale(LC_ALL_MASK, "C", 0), hosts = uselocale(plain);                           \
+        statement;                                                                                           \
+        uselocale(hosts);                                                                                    \
+        freelocale(plain);                                                                                   \
+    } while (0)
+#endif
+
+void text_format_list(char *text, size_t size, const char *format, va_list arguments)
+{
+    IN_C_LOCALE(vsnprintf(text, size, format, arguments));
+}
+
+double text_to_double(const char *text, char **end)
+{
+    double value;
+    IN_C_LOCALE(value = strtod(text, end));
+    return value;
+}
+
+float text_to_float(const char *text)
+{
+    float value;
+    IN_C_LOCALE(value = strtof(text, NULL));
+    return value;
+}
 
 void text_format(char *text, size_t size, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
+    text_format_list(text, size, format, arguments);
     va_end(arguments);
 }
 
@@ -20,7 +53,7 @@ void text_append(char *text, size_t size, const char *format, ...)
     size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text + used, size - used, format, arguments);
+    text_format_list(text + used, size - used, format, arguments);
     va_end(arguments);
 }
 

@@ -36,7 +36,13 @@ typedef struct {
 /* Fills in the failure, and yields `status`. */
 #define FAIL(why, status, ...) (text_format((why)->text, sizeof(why)->text, __VA_ARGS__), (status))
 
+/* strtod and strtof. Like the formatting below, they have a decimal point in any locale, except on Windows.
+ */
+double text_to_double(const char *text, char **end);
+float text_to_float(const char *text);
+
 /* These cut to fit. */
+void text_format_list(char *text, size_t size, const char *format, va_list arguments);
 void text_format(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 void text_append(char *text, size_t size, const char *format, ...) PRINTF_LIKE(3);
 #define TEXT_SET(array, ...) text_format(array, sizeof(array), __VA_ARGS__)

@@ -83,7 +83,7 @@ fsc_status read_number_argument(scanner *s, float *out)
     /* A number alone is rounded once, as the compiler rounds it. */
     const bool alone = s->at - first == 1 + token_among(first, "+ -") && s->at[-1].kind == TOKEN_NUMBER;
     errno = 0;
-    *out = alone && !strchr(text, ' ') ? strtof(text, NULL) : (float)value;
+    *out = alone && !strchr(text, ' ') ? text_to_float(text) : (float)value;
     const bool underflows = errno == ERANGE || value != 0;
     if (!isfinite(*out) && !alone && !isfinite(value))
         return REFUSE(s, "%s is not a finite number", text);

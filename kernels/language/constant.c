@@ -28,7 +28,7 @@ static double read_number(evaluator *e)
 {
     char text[64], *end = text;
     TEXT_SET(text, "%.*s", TOKEN_TEXT(e->at));
-    const double value = e->integer ? (double)strtoll(text, &end, 0) : strtod(text, &end);
+    const double value = e->integer ? (double)strtoll(text, &end, 0) : text_to_double(text, &end);
     end += strspn(end, e->integer ? "lL" : "fFlL");
     e->failed = e->at->kind != TOKEN_NUMBER || end - text != e->at->length;
     e->at += !e->failed;

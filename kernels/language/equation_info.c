@@ -130,7 +130,7 @@ void equation_warn(equation_info *info, const char *path, int line, const char *
     char message[320], entry[sizeof info->warnings];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_list(message, sizeof message, format, arguments);
     va_end(arguments);
     TEXT_SET(entry, "%s:%d: warning: %s\n", path, line, message);
     if (!strstr(info->warnings, entry) && strlen(info->warnings) + strlen(entry) + 1 < sizeof info->warnings)

@@ -47,7 +47,8 @@ value judge_number(reader *r, const token *t)
         return (value){TYPE_UNKNOWN};
     char *end;
     errno = 0;
-    value v = {TYPE_INT, .constant = true, .number = strtod(t->text, &end), .literal = !t->from_macro};
+    value v = {TYPE_INT, .constant = true, .number = text_to_double(t->text, &end),
+               .literal = !t->from_macro};
     const bool vanished = errno == ERANGE;
     const char last = (char)tolower((unsigned char)t->text[t->length - 1]);
     if (!token_is_real(t)) {

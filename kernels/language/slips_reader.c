@@ -96,7 +96,7 @@ void slip_warn(reader *r, const token *at, const char *format, ...)
     char message[256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_list(message, sizeof message, format, arguments);
     va_end(arguments);
     if (!r->lost && !at->unsure)
         equation_warn(r->info, r->path, at->line, "%s", message);
@@ -108,7 +108,7 @@ void slip_explain_error(reader *r, const token *at, const char *format, ...)
     equation_cause cause = {at->line, at->use_line};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    text_format_list(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
     bool wanted = !r->lost && !at->unsure && info->cause_count < EQUATION_MAX_CAUSES;
     for (int i = 0; i < info->cause_count; i++)

@@ -25,7 +25,7 @@ fsc_status field_text_refuse(const field_text *file, int line, const char *forma
     char message[256];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_list(message, sizeof message, format, arguments);
     va_end(arguments);
     return FAIL(file->why, FSC_ERROR_ARGUMENT, "%s:%d: error: %s", file->path, line, message);
 }
