@@ -278,3 +278,27 @@ def test_a_3d_file_opens_as_its_first_slice_and_is_dumped_as_it_is_shown():
 def test_refusals(options, words):
     saved(np.zeros((4, 4)))
     assert_one_message(run(*options.split(), status=2), *words)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_mean_counts_values_far_outside_the_range_in_full(path):
+    layers = np.zeros((40, 30, 30), "f4")
+    layers[10], layers[20:24] = 50_000, -5000  # cut to one size, the four would outweigh the one
+    pixels = picture(layers, "volume", "--reduce", "mean", "--range", "-1:1", "--camera", "0,89,1", path=path)
+    assert (pixels[55:65, 55:65] == 255).all()
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_slices_with_more_cells_than_pixels_are_their_mean(path):
+    def seen(array):
+        return picture(
+            array, "slices", "--range", "0:1", "--cuts", "0,0,0.5", "--camera", "0,89,1", path=path
+        )
+
+    stripes = np.zeros((2, 400, 400), "f4")
+    stripes[..., ::2] = 1
+    assert np.abs(seen(stripes)[45:75, 45:75] - 127.5).max() < 35
+    for value in (1, np.nan):
+        line = np.zeros((2, 400, 400), "f4")
+        line[..., 130] = value
+        assert (seen(line)[40:80, 40:80, 0].max(axis=1) > 10).all()

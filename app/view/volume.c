@@ -127,6 +127,25 @@ static int style_of(const look *l)
                                         : by_reduce[l->reduce];
 }
 
+/* Cutting them to what a copy holds would change a mean, and even its sign. */
+static bool has_far_values(const pane_summary *s)
+{
+    return s->scale.kind != FSC_LOG &&
+           (scale_place(s->scale, s->low, s->high, s->totals.low) <= -FSC_FARTHEST_PLACE ||
+            scale_place(s->scale, s->low, s->high, s->totals.high) >= FSC_FARTHEST_PLACE);
+}
+
+bool volume_has_cells_under_a_pixel(const volume *v)
+{
+    const fsc_cast *job = &v->job;
+    double squared = 0, smallest = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        squared += pow((job->eye[axis] - job->solid.size[axis] / 2.0) * job->cell[axis], 2);
+        smallest = job->solid.size[axis] > 1 ? fmin(smallest, job->cell[axis]) : smallest;
+    }
+    return smallest < sqrt(squared) * job->pixel;
+}
+
 fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, const pane_summary *values,
                       const look *l, const stage *on)
 {
@@ -153,7 +172,8 @@ fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, con
                       .columns = values->drawn.columns,
                       .rows = values->drawn.rows};
     aim_rays(job, l, on);
-    if (l->mode != FSC_VIEW_SLICES)
+    job->solid.is_unbounded = job->style == FSC_CAST_MEAN && has_far_values(values);
+    if (l->mode != FSC_VIEW_SLICES && !job->solid.is_unbounded)
         TRY(solid_copy_fit(&v->copy, d, &job->solid));
     TRY(solid_survey(painters, &job->solid, &v->found, &found));
     keep_rare_marks(v, &found);

@@ -29,5 +29,6 @@ fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, con
 fsc_status volume_probe(volume *v, painter_set *painters, reduction *values, const source *cells,
                         const look *l, const stage *on, const double pixel[2]);
 void volume_project_mark(const fsc_mark *mark, const lens *through, const stage *on, double pixel[2]);
+bool volume_has_cells_under_a_pixel(const volume *v); /* at the middle of the box */
 
 #endif

@@ -5,6 +5,7 @@
 #include "solid.h"
 
 #define FSC_MOST_SAMPLES 4096 /* along one ray */
+#define FSC_MOST_ACROSS 32    /* samples of a slice, each way across one pixel */
 #define FSC_TINTS 256
 
 enum { FSC_CAST_VOLUME, FSC_CAST_MEAN, FSC_CAST_MAX, FSC_CAST_MIN, FSC_CAST_ISO, FSC_CAST_SLICES };
@@ -271,7 +272,52 @@ FSC_INLINE void fsc_cast_iso(const fsc_cast *job, const fsc_line *line, fsc_sigh
         fsc_see_surface(job, line, crossing, sight);
 }
 
-/* Whole cells in their own colours. A line marks where two slices meet. */
+/* How far the next pixel's point is from this one's, which is at `t` on a slice across the axis `met`. Gives
+ * the samples that it takes to miss no cell on the way. */
+FSC_INLINE int fsc_span_pixel(const fsc_line *line, const float next[3], int met, float t, float span[3])
+{
+    float slant = 0, cells = 0;
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        slant = axis == met ? next[axis] / line->way[axis] : slant;
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        span[axis] = axis == met ? 0 : t * (next[axis] - slant * line->way[axis]);
+        cells = fsc_larger(fabsf(span[axis]), cells);
+    }
+    return cells > 1 ? (int)fsc_smaller(2 * cells + 1, FSC_MOST_ACROSS) : 1;
+}
+
+/* The mean place of a pixel's cells. Taking one of them would break thin lines, and invent fringes. */
+FSC_INLINE float fsc_place_in_pixel(const fsc_cast *job, const fsc_line *line, int met, float t,
+                                    fsc_sight *sight)
+{
+    float across[3], down[3], sum = 0;
+    const int columns = fsc_span_pixel(line, job->across, met, t, across),
+              rows = fsc_span_pixel(line, job->down, met, t, down);
+    int finite = 0, absent = 0;
+    FSC_NO_UNROLL
+    for (int i = 0; i < columns * rows; i++) {
+        const int row = i / columns;
+        const float right = ((float)(i - row * columns) + 0.5F) / (float)columns - 0.5F,
+                    below = ((float)row + 0.5F) / (float)rows - 0.5F;
+        float at[3];
+        fsc_point_on(job, line, t, at);
+        FSC_UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            at[axis] += right * across[axis] + below * down[axis];
+        const float place = fsc_nearest_place(&job->solid, at);
+        sum += fsc_finite(place) ? place : 0;
+        finite += fsc_finite(place);
+        absent += fsc_is_absent(place);
+    }
+    const int faulty = columns * rows - finite - absent;
+    sight->absent = !faulty && absent > finite;
+    sight->fog = !faulty ? 0 : finite ? 1 : INFINITY;
+    return finite ? sum / (float)finite : 0;
+}
+
+/* Cells in their own colours. A line marks where two slices meet. */
 FSC_INLINE void fsc_cast_slices(const fsc_cast *job, const fsc_line *line, fsc_sight *sight)
 {
     float nearest = INFINITY, at[3], light = 1;
@@ -290,10 +336,7 @@ FSC_INLINE void fsc_cast_slices(const fsc_cast *job, const fsc_line *line, fsc_s
         if (axis != met &&
             fabsf(at[axis] - (float)job->cuts[axis] - 0.5F) * job->cell[axis] < 0.7F * nearest * job->pixel)
             light = 0.45F;
-    const float place = fsc_nearest_place(&job->solid, at);
-    fsc_see_opaque(job, sight, nearest, place, light, 0);
-    sight->absent = fsc_is_absent(place);
-    sight->fog = fsc_finite(place) || sight->absent ? 0 : INFINITY;
+    fsc_see_opaque(job, sight, nearest, fsc_place_in_pixel(job, line, met, nearest, sight), light, 0);
 }
 
 FSC_INLINE fsc_sight fsc_look_along(const fsc_cast *job, const fsc_line *line)

@@ -21,8 +21,9 @@ typedef struct {
     int size[3];
     fsc_units units;
     fsc_warp warp;
-    fsc_scale range; /* for an isosurface it starts at the level, so that places are most precise there */
-    float zero;      /* the true place of that start */
+    fsc_scale range;  /* for an isosurface it starts at the level, so that places are most precise there */
+    float zero;       /* the true place of that start */
+    int is_unbounded; /* places may pass FSC_FARTHEST_PLACE, so there is no copy */
     /* A faster copy, if there is one: a 3D texture of halves on the GPU, or dense floats on the CPU. */
     unsigned long long texture, surface;
     float *dense;
@@ -37,8 +38,8 @@ FSC_INLINE const void *fsc_voxel(const fsc_layout *array, int x, int y, int z)
 FSC_INLINE float fsc_linear_place(const fsc_solid *s, float value)
 {
     const float past = fmaf(0.0625F, value, -s->range.offset);
-    return fsc_smaller(fsc_larger(past * s->range.scale, -FSC_FARTHEST_PLACE),
-                       past < 0 ? -1e-36F : FSC_FARTHEST_PLACE);
+    const float farthest = s->is_unbounded ? 1e30F : FSC_FARTHEST_PLACE; /* a ray's sum stays finite */
+    return fsc_smaller(fsc_larger(past * s->range.scale, -farthest), past < 0 ? -1e-36F : farthest);
 }
 
 /* On a linear scale. NaN unless it is finite. */
