@@ -507,11 +507,46 @@ HALF = "0:0.4,0:1,0:1"
         (Pane(CUBE, **FLOW), {"view": "slices", "profile": "row"}, "view: arrows, tracers, height, profile"),
         (Pane(CORNERS, kind="points"), {"view": "flat", "clip": HALF, "opacity": 2}, "view: clip, opacity"),
         (Pane(CUBE[0], height=CUBE[0]), {"view": "line"}, "not in this view: height"),
+        (Pane(CORNERS, kind="points"), {"reduce": "max"}, "not in this view: reduce"),
+        (Pane(CORNERS, kind="points"), {"reduce": "min", "view": "flat"}, "lowest on top"),
+        (Pane(CUBE[0], height=np.where(CUBE[0] < 2, np.nan, CUBE[0])), {}, "and 2 NaN/inf"),
+        (np.zeros((2, 900, 900), "f4"), {"view": "slices"}, "mean of each pixel's cells"),
         (CUBE, {"view": "slices", "clip": HALF}, "x outside the clip: slices"),
     ],
 )
 def test_what_a_view_leaves_out_is_named(shown, options, words):
     assert find_text(with_overlay(shown, **options), words)
+
+
+def arrow_ink(shown, **options):
+    with fieldscope.View(headless=True, resolution=(600, 400), view="flat", hud=False, **options) as view:
+        return picture(view, shown).min(axis=-1) > 180
+
+
+def test_arrows_stand_on_the_open_cells_of_their_blocks():
+    solid, ones = np.ones((400, 600), bool), np.ones((400, 600))
+    solid[196:204] = False
+    rows, _ = np.nonzero(arrow_ink(Pane(ones, arrows=(ones, 0 * ones), mask=solid)))
+    assert rows.size > 200
+    assert ((rows >= 196) & (rows < 204)).mean() > 0.8
+
+
+def test_arrows_follow_an_x_axis_that_falls():
+    ones = np.ones((40, 60))
+    leftward = arrow_ink(Pane(ones, arrows=(-ones, ones)))
+    assert np.array_equal(arrow_ink(Pane(ones, arrows=(ones, ones)), extent=(60, 0)), leftward)
+    assert not np.array_equal(arrow_ink(Pane(ones, arrows=(ones, ones)), extent=(0, 60)), leftward)
+
+
+def test_one_spike_past_a_curves_range_is_marked():
+    def amber(spike):
+        signal = np.zeros(100_000)
+        signal[30_000] = spike
+        pixels = with_overlay(signal, view="line", range=(-1, 1))[50:-50].astype(int)
+        return int((pixels[..., 0] - pixels[..., 2] > 100).sum())
+
+    assert amber(0.9) == 0
+    assert min(amber(5), amber(-5)) >= 5
 
 
 def test_a_long_caption_is_clear_of_the_colour_bar():

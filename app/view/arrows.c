@@ -9,7 +9,10 @@
 #define ARROW_INK 0xFFFFFFFEU /* in any theme, since they lie on the colours */
 #define OUTLIER 10            /* times the size that 19 arrows in 20 are within */
 #define CUT_SHORT_INK 0xFF5A3CFFU
+#define PLACES 5 /* across a block, among which an arrow looks for open cells */
 #define ARROW_OUTLINE 0x00000090U
+
+_Static_assert(sizeof(arrow_place) <= sizeof(fsc_bin), "places take the room of bins");
 
 static double pixels_a_cell(const look *l, const stage *on, int axis)
 {
@@ -63,6 +66,62 @@ static fsc_status choose_units(sampler *s, const source *from, fsc_units *out)
     return FSC_OK;
 }
 
+static fsc_status out_of_memory(const sampler *s)
+{
+    return REPORT(s->device->reporter, RULE_OUT_OF_MEMORY, NULL, NULL, "no host memory is left for arrows");
+}
+
+static bool has_blank_cells(const arrow_grid *a, int index)
+{
+    return a->bins[index].missing < 0 || a->bins[a->columns * a->rows + index].missing < 0;
+}
+
+static void centre_arrows(arrow_grid *a)
+{
+    for (int i = 0; i < a->columns * a->rows; i++)
+        a->places[i] = (arrow_place){{0.5F + fsc_bin_centre(i % a->columns, a->region.width, a->columns),
+                                      0.5F + fsc_bin_centre(i / a->columns, a->region.height, a->rows)},
+                                     -INFINITY};
+}
+
+/* Of a block's finer bins, takes the nearest to its centre that is mostly open, or else the most open. */
+static void move_to_open_cells(arrow_grid *a, const fsc_bin *fine, int columns, int rows)
+{
+    const fsc_region r = a->region;
+    for (int k = 0; k < columns * rows; k++) {
+        const float x = 0.5F + fsc_bin_centre(k % columns, r.width, columns),
+                    y = 0.5F + fsc_bin_centre(k / columns, r.height, rows);
+        const double across = (double)x * a->columns / r.width, down = (double)y * a->rows / r.height;
+        const int i = MIN((int)down, a->rows - 1) * a->columns + MIN((int)across, a->columns - 1);
+        const float merit = (fine[k].missing < -0.45F ? fine[k].missing : 0) -
+                            0.1F * (float)hypot(fmod(across, 1) - 0.5, fmod(down, 1) - 0.5);
+        if (has_blank_cells(a, i) && merit > a->places[i].merit)
+            a->places[i] = (arrow_place){{x, y}, merit};
+    }
+}
+
+/* The centre of a block that is partly blank may lie in a wall. */
+static fsc_status place_arrows(arrow_grid *a, sampler *s, const source *part, sample_request request)
+{
+    bool any_blank = false;
+    centre_arrows(a);
+    for (int i = 0; i < a->columns * a->rows; i++)
+        any_blank = any_blank || has_blank_cells(a, i);
+    request.columns = MIN(PLACES * a->columns, a->region.width);
+    request.rows = MIN(PLACES * a->rows, a->region.height);
+    const size_t count = (size_t)request.columns * (size_t)request.rows;
+    if (!any_blank || count > s->capacity)
+        return FSC_OK;
+    fsc_bin *fine = malloc(count * sizeof *fine);
+    if (!fine)
+        return out_of_memory(s);
+    fsc_status status = sampler_gather(s, part, &request, &(sample_totals){0});
+    if (status == FSC_OK && (status = sampler_read_bins(s, fine, (int)count)) == FSC_OK)
+        move_to_open_cells(a, fine, request.columns, request.rows);
+    free(fine);
+    return status;
+}
+
 fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const look *l, const stage *on,
                          fsc_region visible)
 {
@@ -79,10 +138,9 @@ fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const
     const size_t count = (size_t)request.columns * (size_t)request.rows;
     if (count > s->capacity) /* a window that has outgrown the screen many times over */
         return FSC_OK;
-    a->bins = malloc(3 * count * sizeof *a->bins); /* the last third is for sorting */
+    a->bins = malloc(3 * count * sizeof *a->bins); /* the last third is for sorting, and then the places */
     if (!a->bins)
-        return REPORT(s->device->reporter, RULE_OUT_OF_MEMORY, NULL, NULL,
-                      "no host memory is left for arrows");
+        return out_of_memory(s);
     for (size_t axis = 0; axis < 2; axis++) {
         sample_totals unused;
         TRY(choose_units(s, &parts[axis], &a->units[axis]));
@@ -94,7 +152,8 @@ fsc_status arrows_sample(arrow_grid *a, sampler *s, const source parts[2], const
     a->columns = request.columns;
     a->rows = request.rows;
     a->automatic_scale = choose_scale(a, (double *)(a->bins + 2 * count));
-    return FSC_OK;
+    a->places = (arrow_place *)(a->bins + 2 * count);
+    return place_arrows(a, s, &parts[1], request);
 }
 
 static void draw_arrow(overlay *o, const double middle[2], const double span[2], const float within[4],
@@ -150,12 +209,10 @@ void arrows_draw(overlay *o, const arrow_grid *a, const look *l, const stage *on
     for (int i = 0; i < a->columns * a->rows; i++) {
         double parts[2], middle[2];
         const double size = vector_at(a, i, parts), length = size > 0 ? longest * fmin(size / scale, 1) : 0;
-        const double cell[2] = {r.x + 0.5 + fsc_bin_centre(i % a->columns, r.width, a->columns),
-                                r.y + 0.5 + fsc_bin_centre(i / a->columns, r.height, a->rows)};
+        const double cell[2] = {(double)r.x + a->places[i].cell[0], (double)r.y + a->places[i].cell[1]};
         const double heading = atan2(parts[1] / size * stretch[1], parts[0] / size * stretch[0]);
         camera_project(&l->camera, on, r, cell, middle);
-        const bool absent = a->bins[i].missing < 0 || a->bins[a->columns * a->rows + i].missing < 0;
-        if (isnan(size) && !absent)
+        if (isnan(size) && !has_blank_cells(a, i))
             draw_cross(o, middle, within);
         else if (length >= 1)
             draw_arrow(o, middle, (double[]){length * cos(heading), length * sin(heading)}, within,

@@ -5,6 +5,11 @@
 #include "look.h"
 #include "render/overlay.h"
 
+typedef struct {
+    float cell[2]; /* from the region's corner */
+    float merit;
+} arrow_place;
+
 /* Zeroed is empty. */
 typedef struct {
     bool given;        /* even if the view is not one that has arrows */
@@ -12,7 +17,8 @@ typedef struct {
     int columns, rows, block;
     fsc_units units[2];
     double automatic_scale;
-    fsc_bin *bins; /* all of the x parts, and then the y parts */
+    fsc_bin *bins;       /* all of the x parts, and then the y parts */
+    arrow_place *places; /* in the same allocation */
 } arrow_grid;
 
 /* `parts` are as large as the stage's field, or else zeroed. It overwrites the sampler's bins. */

@@ -128,6 +128,23 @@ static void find_columns(const chart *c, const curve_point *points, int count, i
     edges[1] = fmax(edges[1], edges[0] + 1);
 }
 
+/* Wider than the curve, and over it, or one spike would hide its own mark. */
+static void mark_overflow(overlay *o, const chart *c, const curve_point *points, int count)
+{
+    const float width = stroke_width(o);
+    for (int i = 0; i < count; i++) {
+        double edges[2];
+        if (isnan(points[i].mean))
+            continue;
+        find_columns(c, points, count, i, edges);
+        const double left = edges[0] - 1.5 * width, right = edges[1] + 1.5 * width;
+        if (y_of(o, c, points[i].high) < c->box[1])
+            fill_within(o, c, (double[]){left, c->box[1], right, c->box[1] + width}, INK_WARNING);
+        if (y_of(o, c, points[i].low) > c->box[3])
+            fill_within(o, c, (double[]){left, c->box[3] - width, right, c->box[3]}, INK_WARNING);
+    }
+}
+
 void chart_draw_curve(overlay *o, const chart *c, const curve_point *points, int count, float band_opacity)
 {
     const float width = stroke_width(o);
@@ -138,10 +155,6 @@ void chart_draw_curve(overlay *o, const chart *c, const curve_point *points, int
         if (p->has_gap || p->has_blank)
             fill_within(o, c, (double[]){edges[0], c->box[3] - 1.5F * tick_length(o), edges[1], c->box[3]},
                         p->has_gap ? INK_NOT_FINITE : INK_DIM);
-        if (!isnan(p->mean) && y_of(o, c, p->high) < c->box[1])
-            fill_within(o, c, (double[]){edges[0], c->box[1], edges[1], c->box[1] + width}, INK_WARNING);
-        if (!isnan(p->mean) && y_of(o, c, p->low) > c->box[3])
-            fill_within(o, c, (double[]){edges[0], c->box[3] - width, edges[1], c->box[3]}, INK_WARNING);
         if (!isnan(p->mean) && p->low < p->high)
             fill_within(o, c,
                         (double[]){edges[0], y_of(o, c, p->high) - 0.5, edges[1], y_of(o, c, p->low) + 0.5},
@@ -163,4 +176,5 @@ void chart_draw_curve(overlay *o, const chart *c, const curve_point *points, int
                                    here[1] + 1.4 * width},
                         INK_ACCENT);
     }
+    mark_overflow(o, c, points, count);
 }

@@ -308,7 +308,7 @@ double look_cells_per_unit(const look *l, const stage *on, int axis)
 {
     if (l->extent[1][0] != l->extent[1][1])
         return on->field[axis] / (l->extent[axis][1] - l->extent[axis][0]);
-    return axis == 1 && !l->counts_cells ? -1 : 1;
+    return (axis == 0 ? l->extent[0][0] > l->extent[0][1] : !l->counts_cells) ? -1 : 1;
 }
 
 void look_suit_angles(look *l)

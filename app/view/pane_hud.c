@@ -86,8 +86,9 @@ static void add_heights(char *text, size_t size, const char *name, number low, n
     text_append(text, size, "%s", ticks_spell_within(high, high - low).text);
 }
 
-static void describe_slices(const fsc_cast *job, char *text, size_t size)
+static void describe_slices(const volume *v, char *text, size_t size)
 {
+    const fsc_cast *job = &v->job;
     char hidden[16] = "";
     for (int axis = 0; axis < 3; axis++) {
         const float plane = (float)job->cuts[axis] + 0.5F;
@@ -96,7 +97,8 @@ static void describe_slices(const fsc_cast *job, char *text, size_t size)
     }
     if (*hidden) /* first, since a narrow pane cuts the end off */
         text_append(text, size, "%s outside the clip: ", hidden);
-    text_append(text, size, "slices through cell %d, %d, %d", job->cuts[0], job->cuts[1], job->cuts[2]);
+    text_append(text, size, "slices through cell %d, %d, %d%s", job->cuts[0], job->cuts[1], job->cuts[2],
+                volume_has_cells_under_a_pixel(v) ? "; mean of each pixel's cells" : "");
 }
 
 static void describe_volume(const pane *p, const look *l, char *text, size_t size)
@@ -109,7 +111,7 @@ static void describe_volume(const pane *p, const look *l, char *text, size_t siz
         text_append(text, size, "isosurface at %s%s", ticks_spell_within(v->level, t->high - t->low).text,
                     t->low < v->level && v->level <= t->high ? "" : ", which the values do not cross");
     else if (v->job.style == FSC_CAST_SLICES)
-        describe_slices(&v->job, text, size);
+        describe_slices(v, text, size);
     else if (v->job.style == FSC_CAST_VOLUME)
         text_append(text, size, "volume, opacity %.4g", l->opacity);
     else if (v->job.style == FSC_CAST_MEAN && v->job.solid.warp.kind != FSC_LINEAR)
@@ -153,6 +155,8 @@ static void describe_cloud(const pane *p, const look *l, char *text, size_t size
     const cloud *c = pane_cloud(p);
     text_append(text, size, "%d point%s%s", c->count, c->count == 1 ? "" : "s",
                 c->cut_off ? ", some past the axes" : "");
+    if (c->job.order == FSC_HIGHER_ON_TOP || c->job.order == FSC_LOWER_ON_TOP)
+        text_append(text, size, "; %s on top", c->job.order == FSC_HIGHER_ON_TOP ? "highest" : "lowest");
     if (c->unplaced)
         text_append(text, size, "; %llu NaN/inf coordinates", c->unplaced);
     text_append(text, size, "%s%s", stage_is_box(pane_stage(p)) && look_is_clipped(l) ? "; clipped" : "",
@@ -176,6 +180,8 @@ static void describe_extras(const pane *p, const look *l, char *text, size_t siz
         text_append(text, size, "; ");
     if (pane_is_raised(p))
         add_heights(text, size, pane_height_name(p), height->low, height->high);
+    if (pane_is_raised(p) && height->totals.not_finite)
+        text_append(text, size, ", and %llu NaN/inf", height->totals.not_finite);
     if (t->drawn)
         text_append(text, size, "tracers, y %s%s",
                     look_cells_per_unit(l, pane_stage(p), 1) < 0 ? "up" : "down",

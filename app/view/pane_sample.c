@@ -145,6 +145,7 @@ static void note_left_out(pane *p)
                {"height", pane_input_has(in, HEIGHT) && !pane_is_raised(p)},
                {"profile", l->profile != PROFILE_OFF &&
                                (pane_drawn_look(p).profile == PROFILE_OFF || p->stage.mode == FSC_VIEW_LINE)},
+               {"reduce", pane_cloud(p) && l->reduce != FSC_AUTO && (is_box || l->reduce == FSC_MEAN)},
                {"clip", look_is_clipped(l) && !is_box},
                {"box", l->box[0] > 0 && !is_box},
                {"opacity", never_3d && l->opacity != usual.opacity},
