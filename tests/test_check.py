@@ -361,6 +361,14 @@ def test_another_preloaded_library_keeps_working(path):
 
 
 @on_each_driver
+@pytest.mark.parametrize("name", read_cases("loading.c"))
+def test_a_constructor_may_call_cuda_while_another_thread_does(path, name):
+    library = {"RAW_PLUGIN": BUILD / "libraw-constructor.so"}
+    result = check(program(name, "proc"), "--ignore", "bad-launch", path=path, env=library)
+    assert result.out.endswith("finished\n")
+
+
+@on_each_driver
 @pytest.mark.parametrize("view", ["flat", "surface"])
 def test_fieldscope_itself_is_clean(path, view):
     options = f"heat --headless --size 32x32 --resolution 64x48 --frames 5 --transfer zero-copy --view {view}"

@@ -13,8 +13,8 @@ typedef struct context {
 
 typedef struct {
     const char *current_name, *find_name;
-    void *(*current)(void);
-    os_function (*find)(const char *);
+    void *(*_Atomic current)(void);
+    os_function (*_Atomic find)(const char *);
 } binding;
 
 enum { GLX, EGL };
@@ -51,17 +51,21 @@ os_function contexts_gl_function(const char *name)
     return NULL;
 }
 
+static void load_binding(call *c)
+{
+    binding *b = &bindings[c->hook->symbol[0] == 'e' ? EGL : GLX];
+    if (!c->result || b->current)
+        return;
+    b->find = (os_function(*)(const char *))hook_find_real(b->find_name);
+    b->current = (void *(*)(void))hook_find_real(b->current_name);
+}
+
 /* at: the context to share with. */
 static void created(call *c)
 {
-    binding *b = &bindings[c->hook->symbol[0] == 'e' ? EGL : GLX];
     void *handle = (void *)c->result, *partner = call_pointer(c, c->hook->at[0]);
     if (!handle)
         return;
-    if (!b->current) {
-        b->current = (void *(*)(void))hook_find_real(b->current_name);
-        b->find = (os_function(*)(const char *))hook_find_real(b->find_name);
-    }
     context *made = find(handle);
     if (!made) {
         if (!(made = calloc(1, sizeof *made)))
@@ -88,11 +92,11 @@ static void destroying(call *c)
     }
 }
 
-HOOK(glXCreateContext, .after = created, .at = {3})
-HOOK(glXCreateNewContext, .after = created, .at = {4})
-HOOK(glXCreateContextWithConfigSGIX, .after = created, .at = {4})
-HOOK(glXCreateContextAttribsARB, .after = created, .at = {3})
-HOOK(eglCreateContext, .after = created, .at = {3})
+HOOK(glXCreateContext, .unlocked = load_binding, .after = created, .at = {3})
+HOOK(glXCreateNewContext, .unlocked = load_binding, .after = created, .at = {4})
+HOOK(glXCreateContextWithConfigSGIX, .unlocked = load_binding, .after = created, .at = {4})
+HOOK(glXCreateContextAttribsARB, .unlocked = load_binding, .after = created, .at = {3})
+HOOK(eglCreateContext, .unlocked = load_binding, .after = created, .at = {3})
 HOOK(glXDestroyContext, .before = destroying, .at = {2})
 HOOK(eglDestroyContext, .before = destroying, .at = {2})
 HOOK(eglTerminate, .before = destroying)

@@ -1,15 +1,30 @@
 #include "driver_query.h"
 
-const cuda_queries *driver(void)
+static cuda_queries queries;
+
+/* Threads that come together each look the functions up, since one that waited for another could deadlock. */
+void driver_load(void)
 {
-    static cuda_queries cu;
+    static os_mutex storing = OS_MUTEX_INIT;
+    static atomic_bool loaded;
+    if (loaded)
+        return;
+    cuda_queries cu;
 #define CUDA_LOAD(name, suffix, parameters)                                                                  \
     cu.name = (cu_result(*) parameters)hook_find_real(#name #suffix); // NOLINT(bugprone-macro-parentheses)
-    if (!cu.cuGetErrorName) {
-        LAYER_CUDA(CUDA_LOAD)
-        DEEP_CUDA(CUDA_LOAD)
+    LAYER_CUDA(CUDA_LOAD)
+    DEEP_CUDA(CUDA_LOAD)
+    os_lock(&storing);
+    if (!loaded && cu.cuGetErrorName) {
+        queries = cu;
+        loaded = true;
     }
-    return &cu;
+    os_unlock(&storing);
+}
+
+const cuda_queries *driver(void)
+{
+    return &queries;
 }
 
 cuda_error_text driver_error_of(const call *c)

@@ -40,6 +40,7 @@ typedef struct {
     DEEP_CUDA(CUDA_MEMBER)
 } cuda_queries;
 
+void driver_load(void); /* ahead of the handlers of a CUDA call, and not under the layer's lock */
 const cuda_queries *driver(void);
 cuda_error_text driver_error_of(const call *c);
 bool driver_is_capturing(cu_stream stream);

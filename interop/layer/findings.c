@@ -68,6 +68,17 @@ void findings_begin_call(void)
     now.driver_error[0] = '\0';
 }
 
+/* The first backtrace opens libgcc_s. */
+void findings_load_unwinder(void)
+{
+    static atomic_bool loaded;
+    void *frame;
+    if (loaded)
+        return;
+    backtrace(&frame, 1);
+    loaded = true;
+}
+
 void findings_note_error(const char *driver_error)
 {
     TEXT_SET(now.driver_error, "%s", driver_error);
@@ -127,16 +138,14 @@ void findings_silence(void)
 /* Addresses mean nothing outside this process, so they go as places in files. */
 static void write_stack(const site *from, board_stack *to)
 {
-    const struct link_map *own = module_of_layer();
     to->python = from->python;
     for (int i = 0; i < from->depth && to->depth < BOARD_FRAMES; i++) {
-        const struct link_map *module = module_of(from->frames[i]);
-        const bool other_preload = module && *module->l_name && module_is_ahead(module);
-        if (!module || module == own || other_preload)
+        const module_place module = module_place_of(from->frames[i]);
+        if (!module.name || module.preloaded)
             continue;
-        char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL);
-        TEXT_SET(to->frames[to->depth].module, "%s", path ? path : module->l_name);
-        to->frames[to->depth++].address = (uintptr_t)from->frames[i] - module->l_addr - 1;
+        char *path = realpath(*module.name ? module.name : "/proc/self/exe", NULL);
+        TEXT_SET(to->frames[to->depth].module, "%s", path ? path : module.name);
+        to->frames[to->depth++].address = (uintptr_t)from->frames[i] - module.base - 1;
         free(path);
     }
 }

@@ -1,4 +1,5 @@
-/* Call sites, and diagnostics on their way to the board. All but the first need the layer's lock. */
+/* Call sites, and diagnostics on their way to the board. Unless it says otherwise, each function needs the
+ * layer's lock. */
 #ifndef FSC_FINDINGS_H
 #define FSC_FINDINGS_H
 
@@ -16,7 +17,10 @@ typedef struct {
     uint64_t call;
 } blame;
 
+/* These two are called without the lock. */
 void findings_begin_call(void);
+void findings_load_unwinder(void);
+
 void findings_note_error(const char *driver_error); /* for every report in the rest of the call */
 /* The stack of the call in progress, as a `where`. One stack always gives the same pointer. */
 const char *findings_here(void);

@@ -1,5 +1,6 @@
 #include "hook.h"
 
+#include "driver_query.h"
 #include "modules.h"
 
 #include <dlfcn.h>
@@ -81,15 +82,32 @@ os_function hook_substitute(hook *h, os_function real)
     return h->wrapper;
 }
 
-static void run_handler(void (*handler)(call *), call *c)
+static void run(void (*handler)(call *), call *c)
 {
     if (!handler)
         return;
     const int programs_errno = errno;
-    take_lock();
     handler(c);
-    give_lock();
     errno = programs_errno;
+}
+
+static void run_locked(void (*handler)(call *), call *c)
+{
+    if (!handler)
+        return;
+    take_lock();
+    run(handler, c);
+    give_lock();
+}
+
+/* Whatever the handlers will need from the dynamic linker. */
+static void prepare(call *c)
+{
+    if (!c->hook->before && !c->hook->after)
+        return;
+    findings_load_unwinder();
+    if (c->hook->name)
+        driver_load();
 }
 
 #define WORD_AT(n) arguments[n]
@@ -106,9 +124,11 @@ word hook_call(hook *h, const word *arguments)
     call c = {h, arguments};
     busy = true;
     findings_begin_call();
-    run_handler(h->before, &c);
+    run(prepare, &c);
+    run_locked(h->before, &c);
     c.result = real(WORDS(WORD_AT));
-    run_handler(h->after, &c);
+    run(h->unlocked, &c);
+    run_locked(h->after, &c);
     busy = false;
     return c.result;
 }

@@ -2,7 +2,10 @@
  *
  * Every hooked function takes only integers and pointers, so one wrapper serves them all: it takes sixteen
  * words and passes them on. Words past the real arguments are junk that the real function ignores. No
- * prototype here can therefore be wrong in a way that changes a call. */
+ * prototype here can therefore be wrong in a way that changes a call.
+ *
+ * Nothing that holds the layer's lock may call dlopen, dlsym or dladdr. They take the dynamic linker's lock,
+ * which another thread holds while it runs a library's constructor, and that may make a hooked call. */
 #ifndef FSC_HOOK_H
 #define FSC_HOOK_H
 
@@ -22,6 +25,7 @@ typedef struct {
     int since;
     bool per_thread;                          /* its stream 0 is the thread's own */
     void (*before)(call *), (*after)(call *); /* either may be NULL; they run under the layer's lock */
+    void (*unlocked)(call *);                 /* runs just ahead of `after`, without that lock */
     int at[4];         /* places of arguments, from 1, for handlers that serve several functions */
     const char *shape; /* or, for many arguments, a letter for each, which the handler defines */
     _Atomic(os_function) real;
@@ -89,11 +93,12 @@ static inline cu_result call_error(const call *c)
 
 hook *hook_by_symbol(const char *symbol);
 hook *hook_by_cuda_name(const char *name, int version, bool per_thread);
-/* What to hand to a program that has looked up `real`. Either argument may be NULL. */
+/* What to hand to a program that has looked up `real`. Either argument may be NULL. Not under the lock. */
 os_function hook_substitute(hook *h, os_function real);
 
 /* This thread is not inside a hooked call, whose own calls are the driver's business. */
 bool hook_is_idle(void);
-os_function hook_find_real(const char *symbol); /* in the libraries that are loaded; NULL if none has it */
+/* In the libraries that are loaded; NULL if none has it. Not under the lock. */
+os_function hook_find_real(const char *symbol);
 
 #endif

@@ -76,8 +76,8 @@ static void found_for_gl(call *c)
     c->result = (word)hook_substitute(hook_by_symbol(call_pointer(c, 1)), (os_function)c->result);
 }
 
-CUDA_HOOK(cuGetProcAddress, , 11030, .after = found_for_cuda)
-CUDA_HOOK(cuGetProcAddress, _v2, 12000, .after = found_for_cuda)
-HOOK(glXGetProcAddress, .after = found_for_gl)
-HOOK(glXGetProcAddressARB, .after = found_for_gl)
-HOOK(eglGetProcAddress, .after = found_for_gl)
+CUDA_HOOK(cuGetProcAddress, , 11030, .unlocked = found_for_cuda)
+CUDA_HOOK(cuGetProcAddress, _v2, 12000, .unlocked = found_for_cuda)
+HOOK(glXGetProcAddress, .unlocked = found_for_gl)
+HOOK(glXGetProcAddressARB, .unlocked = found_for_gl)
+HOOK(eglGetProcAddress, .unlocked = found_for_gl)

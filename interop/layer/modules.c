@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <stdint.h>
 
+static const char in_layer = 1;
+
 const struct link_map *module_of(const void *address)
 {
     Dl_info about;
@@ -14,7 +16,6 @@ const struct link_map *module_of(const void *address)
 
 const struct link_map *module_of_layer(void)
 {
-    static const char in_layer = 1;
     return module_of(&in_layer);
 }
 
@@ -24,6 +25,40 @@ bool module_is_ahead(const struct link_map *module)
     while (each && each != module)
         each = each->l_prev;
     return each != NULL;
+}
+
+static bool holds(const struct dl_phdr_info *module, const void *address)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        const uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && (uintptr_t)address - start < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const void *address;
+    bool past_layer;
+    module_place found;
+} search;
+
+static int visit(struct dl_phdr_info *module, size_t size, void *user)
+{
+    (void)size;
+    search *s = user;
+    if (holds(module, s->address))
+        s->found = (module_place){module->dlpi_name, module->dlpi_addr, *module->dlpi_name && !s->past_layer};
+    s->past_layer = s->past_layer || holds(module, &in_layer);
+    return s->found.name != NULL;
+}
+
+module_place module_place_of(const void *address)
+{
+    search s = {address};
+    dl_iterate_phdr(visit, &s);
+    return s.found;
 }
 
 symbol_finder module_real_dlsym(void)

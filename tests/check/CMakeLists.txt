@@ -10,8 +10,10 @@ add_library(raw-cases OBJECT main.c context.c kernels.c scene.c correct_buffers.
             several.c timing.c)
 target_link_libraries(raw-cases PUBLIC PkgConfig::x11 Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(raw-loaded reach_loaded.c)
+add_executable(raw-loaded reach_loaded.c loading.c)
 target_link_libraries(raw-loaded PRIVATE raw-cases)
+set_target_properties(raw-loaded PROPERTIES ENABLE_EXPORTS ON) # for raw-constructor
+add_library(raw-constructor MODULE constructor.c)
 
 # With no run path, it gets whichever driver the test puts on the library path.
 add_executable(raw-linked reach_linked.c)
