@@ -95,7 +95,7 @@ static long long times_ignored(const verdict *v, rule_id rule)
 static bool has_unjudged_leaks(const verdict *v)
 {
     for (unsigned i = 0; v->state == PROGRAM_FAILED && i < posts_of(v); i++)
-        if (v->board->posts[i].standing == POST_OWED && v->board->posts[i].count > 0)
+        if (v->board->posts[i].standing == POST_LEAK && v->board->posts[i].count > 0)
             return true;
     return false;
 }

@@ -78,7 +78,6 @@ struct CUDA_RESOURCE_VIEW_DESC_st;
     X(CUDEV_MOST_SHARED, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                          \
     X(CUFUNC_MOST_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                \
     X(CUFUNC_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                             \
-    X(CUFUNC_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                       \
     X(CUPTR_CONTEXT, CU_POINTER_ATTRIBUTE_CONTEXT, 1)                                                        \
     X(CUPTR_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                \
     X(CUPTR_IS_MANAGED, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                  \

@@ -74,7 +74,8 @@ uint64_t diagnostic_key(const fsc_diagnostic *d)
 {
     const rule_id rule = diagnostic_rule(d);
     uint64_t key = hash_bytes(hash_bytes(rule, d->where, strlen(d->where)), d->label, strlen(d->label));
-    /* These rules cover many different mistakes, so only the same words make a repeat. */
+    /* From bad-argument on, one rule can stand for different mistakes at one line, so a repeat must also have
+     * the same message. */
     if (rule >= RULE_BAD_ARGUMENT)
         key = hash_bytes(key, d->message, strlen(d->message));
     /* Leaks are all found at the close, and differ in where they were made. */

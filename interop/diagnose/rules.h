@@ -46,8 +46,8 @@ typedef enum {
     RULE_COUNT
 } rule_id;
 
-/* Rules keep their places from release to release, so the faults are in two runs. Keys 1 to 9 are the first
- * nine. */
+/* A released rule keeps its index, so the faults lie in two ranges of the list: up to out-of-memory, and from
+ * wrong-resource-kind to unordered-stream. The viewer's keys 1 to 9 toggle the first nine. */
 enum {
     EARLY_FAULTS = RULE_OUT_OF_MEMORY + 1,
     FAULT_COUNT = EARLY_FAULTS + RULE_UNORDERED_STREAM - RULE_WRONG_RESOURCE_KIND + 1

@@ -48,8 +48,8 @@ static void allocated(call *c)
     if (!listed || *listed != a)
         free(a);
     if (listed) {
-        findings_settle(&(*listed)->leak); /* one at this address went with its context */
-        (*listed)->leak = findings_owe(RULE_LEAKED_ALLOCATION, "", message);
+        findings_withdraw_leak(&(*listed)->leak); /* one at this address went with its context */
+        (*listed)->leak = findings_post_leak(RULE_LEAKED_ALLOCATION, "", message);
     }
 }
 
@@ -86,7 +86,7 @@ static void was_freed(call *c)
     freed[freed_count++ % COUNT(freed)].where = findings_here();
     allocation **listed = tfind(&(allocation){address}, &unfreed, by_address), *a = listed ? *listed : NULL;
     if (a) {
-        findings_settle(&a->leak);
+        findings_withdraw_leak(&a->leak);
         tdelete(a, &unfreed, by_address);
         free(a);
     }

@@ -35,7 +35,7 @@ typedef struct {
 typedef enum {
     POST_CERTAIN,
     POST_DOUBTFUL, /* later calls may clear it */
-    POST_OWED      /* a leak: posted when its object is made, and counted down at the release */
+    POST_LEAK      /* posted when its object is made, and counted down at the release */
 } post_standing;
 
 typedef struct {

@@ -80,14 +80,13 @@ static void copied(call *c)
  * destination's; the stream. After the kind come the host's pointer, the device's and the array. */
 static void copying_box(call *c)
 {
-    enum { ON_HOST = 1, IN_ARRAY = 3 };
     const word *box = call_pointer(c, 1);
     cu_stream stream = streams_argument(c, c->hook->at[2]);
     streams_enqueue(stream);
     for (int end = 0; box && end < 2; end++) {
         const word *side = box + c->hook->at[end];
-        if ((unsigned)side[0] != ON_HOST)
-            cuda_check_value(side[(unsigned)side[0] == IN_ARRAY ? 3 : 2], c->hook->name, stream);
+        if ((unsigned)side[0] != CUMEM_HOST)
+            cuda_check_value(side[(unsigned)side[0] == CUMEM_ARRAY ? 3 : 2], c->hook->name, stream);
         else
             c->note = true;
     }

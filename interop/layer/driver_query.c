@@ -38,7 +38,7 @@ bool driver_is_capturing(cu_stream stream)
 {
     unsigned capturing = 0;
     /* Asking about the legacy stream would spoil another stream's capture. */
-    return (uintptr_t)stream > 1 && driver()->cuStreamIsCapturing &&
+    return stream && stream != LEGACY_STREAM && driver()->cuStreamIsCapturing &&
            !driver()->cuStreamIsCapturing(stream, &capturing) && capturing;
 }
 

@@ -33,6 +33,9 @@
     X(cuStreamQuery, , (cu_stream))                                                                          \
     X(cuStreamSynchronize, , (cu_stream))
 
+#define LEGACY_STREAM ((cu_stream)1)
+#define PER_THREAD_STREAM ((cu_stream)2)
+
 enum { INVALID_CONTEXT = 201 };
 
 typedef struct {

@@ -152,7 +152,7 @@ static void write_stack(const site *from, board_stack *to)
 
 static board_post *post(rule_id rule, const fsc_diagnostic *d, post_standing standing)
 {
-    /* That one is found at a release, but the line to change is the registration. */
+    /* register-every-frame is found at a release, but the line to change is the registration's. */
     const bool swapped = rule == RULE_REGISTER_EVERY_FRAME;
     const char *earlier = swapped ? d->where : d->earlier;
     site *where = (site *)(swapped ? d->earlier : d->where);
@@ -179,7 +179,8 @@ static board_post *post(rule_id rule, const fsc_diagnostic *d, post_standing sta
     return p;
 }
 
-static bool spoils(rule_id rule)
+/* No later map or unmap puts the object right. */
+static bool is_lasting(rule_id rule)
 {
     return rule == RULE_CONTEXT_DESTROYED_FIRST || rule == RULE_BUFFER_DELETED_FIRST ||
            rule == RULE_BUFFER_REALLOCATED || rule == RULE_UNREGISTER_WHILE_MAPPED;
@@ -193,7 +194,7 @@ static bool is_about_contents(rule_id rule)
 /* The same mistake in a later call is a repeat, which is counted. Wrong contents upset no call. */
 static bool is_consequence(const blame *b, rule_id rule, const char *where)
 {
-    if (b->spoiled || (b->call == now.call && b->rule == rule))
+    if (b->muted || (b->call == now.call && b->rule == rule))
         return true;
     if (!b->blamed || (b->rule == rule && b->where == where))
         return false;
@@ -216,11 +217,11 @@ static void hear(void *unused, const fsc_diagnostic *d)
     blamed_for[rule] = blamed_for[rule] || (posted && counts);
     if (b && !consequence)
         *b = (blame){.blamed = counts, .rule = rule, .where = d->where, .call = now.call};
-    if (b && spoils(rule))
-        b->spoiled = true;
+    if (b && is_lasting(rule))
+        b->muted = true;
 }
 
-board_post *findings_owe(rule_id rule, const char *label, const char *message)
+board_post *findings_post_leak(rule_id rule, const char *label, const char *message)
 {
     return post(rule,
                 &(fsc_diagnostic){.message = message,
@@ -229,14 +230,14 @@ board_post *findings_owe(rule_id rule, const char *label, const char *message)
                                   .earlier = "",
                                   .driver_error = "",
                                   .fix = fsc_rule_at(rule)->fix},
-                POST_OWED);
+                POST_LEAK);
 }
 
-void findings_settle(board_post **debt)
+void findings_withdraw_leak(board_post **leak)
 {
-    if (*debt)
-        (*debt)->count--;
-    *debt = NULL;
+    if (*leak)
+        (*leak)->count--;
+    *leak = NULL;
 }
 
 void findings_hold_back(board_post **doubt)

@@ -11,7 +11,8 @@ extern tracker findings_tracker;
 
 /* What has been said about one resource, so that the consequences of a mistake are not reported as well. */
 typedef struct {
-    bool blamed, spoiled; /* until its next good map or unmap; for good */
+    bool blamed; /* other errors are left out until its next good map or unmap */
+    bool muted;  /* they are left out for good */
     rule_id rule;
     const char *where;
     uint64_t call;
@@ -31,8 +32,8 @@ bool findings_include(rule_id rule); /* this process has been blamed for that */
 void findings_silence(void);         /* for good */
 
 /* Posts a leak at the present call. The result may be NULL. */
-board_post *findings_owe(rule_id rule, const char *label, const char *message);
-void findings_settle(board_post **debt);
+board_post *findings_post_leak(rule_id rule, const char *label, const char *message);
+void findings_withdraw_leak(board_post **leak);
 /* Until this is called with NULL, a report waits for the end of the run, and its post is put in `*doubt`. */
 void findings_hold_back(board_post **doubt);
 void findings_withdraw(board_post *doubt); /* which may be NULL */

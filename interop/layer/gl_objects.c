@@ -25,7 +25,7 @@ static void deleting(call *c)
             continue;
         s->blame.blamed = false;
         track_check_intact(shared_tracker(s), &s->state, &(observation){.native = NATIVE_DELETED});
-        findings_settle(&s->leak);
+        findings_withdraw_leak(&s->leak);
     }
 }
 

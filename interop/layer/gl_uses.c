@@ -8,7 +8,7 @@ bool gl_use_begin(const call *c, gl_use *out)
     const bool reads_contents = findings_board->deep && c->hook->shape;
     bool matters = false;
     EACH_SHARED (s)
-        matters = matters || ((s->state.mapped || s->storage.mapped || reads_contents) && !s->blame.spoiled);
+        matters = matters || ((s->state.mapped || s->storage.mapped || reads_contents) && !s->blame.muted);
     *out = (gl_use){c, matters ? contexts_current() : NULL};
     if (out->group)
         out->context = gl_open();

@@ -115,7 +115,7 @@ bool launching_explain_shape(const fsc_launch_desc *shape)
 
 static void explain_refusal(const call *c, const launch *l)
 {
-    enum { MOST_THREADS = 0, MOST_DYNAMIC_SHARED = 8, OUT_OF_RESOURCES = 701 };
+    enum { MOST_THREADS = 0, OUT_OF_RESOURCES = 701 };
     if (call_error(c) != CUE_INVALID_VALUE && call_error(c) != OUT_OF_RESOURCES)
         return;
     const signature *kernel = signature_of(l->function);
@@ -131,9 +131,9 @@ static void explain_refusal(const call *c, const launch *l)
     if (threads > limit_of(kernel, MOST_THREADS))
         report(r, about, "a block has %u threads, and this kernel's registers or launch bounds allow %u",
                threads, limit_of(kernel, MOST_THREADS));
-    else if (l->shared_bytes > limit_of(kernel, MOST_DYNAMIC_SHARED))
+    else if (l->shared_bytes > limit_of(kernel, CUFUNC_MOST_SHARED))
         report(r, about, "it asks for %u bytes of shared memory, and this kernel may have %u",
-               l->shared_bytes, limit_of(kernel, MOST_DYNAMIC_SHARED));
+               l->shared_bytes, limit_of(kernel, CUFUNC_MOST_SHARED));
     else
         report(r, about,
                "the driver refused it, though its grid, block and shared memory are within the limits");

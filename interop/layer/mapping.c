@@ -77,18 +77,18 @@ static void unmapping(call *c)
 }
 
 /* A call that fails over one resource leaves the others, too, as the program does not expect. */
-static void excuse_all(const call *c)
+static void mute_batch(const call *c)
 {
     const cu_resource *handles = call_pointer(c, 2);
     for (unsigned i = 0; handles && i < call_unsigned(c, 1); i++) {
         shared *s = shared_by_handle(handles[i]);
         if (s && !s->blame.blamed && call_unsigned(c, 1) > 1)
-            s->blame = (blame){.blamed = true, .spoiled = s->blame.spoiled, .rule = RULE_DRIVER_ERROR};
+            s->blame = (blame){.blamed = true, .muted = s->blame.muted, .rule = RULE_DRIVER_ERROR};
     }
 }
 
 /* at: COUNT_MAP or COUNT_UNMAP. */
-static void changed_hands(call *c)
+static void mapped_or_unmapped(call *c)
 {
     const cu_resource *handles = call_pointer(c, 2);
     const bool mapping = c->hook->at[0] == COUNT_MAP;
@@ -107,7 +107,7 @@ static void changed_hands(call *c)
     if (first || !shared_may_be_unknown())
         driver_report_failure(c, first ? &first->blame : NULL, first ? first->state.label : NULL, NULL);
     if (call_error(c) && findings_call_explained())
-        excuse_all(c);
+        mute_batch(c);
 }
 
 static void give_pointer(shared *s, cu_pointer *pointer, const size_t *bytes)
@@ -132,7 +132,7 @@ static void unmapping_by_name(call *c)
 }
 
 /* at: COUNT_MAP or COUNT_UNMAP, the name, the stream. */
-static void changed_hands_by_name(call *c)
+static void mapped_or_unmapped_by_name(call *c)
 {
     const bool mapping = c->hook->at[0] == COUNT_MAP;
     shared *s = shared_by_legacy_name(call_unsigned(c, c->hook->at[1]));
@@ -141,7 +141,7 @@ static void changed_hands_by_name(call *c)
         return;
     /* The unmaps have no twin for per-thread streams, so which default is meant cannot be known. */
     if (s && !mapping && !call_word(c, c->hook->at[2]))
-        streams_finished((cu_stream)2);
+        streams_finished(PER_THREAD_STREAM);
     if (s)
         judge(s, c, mapping, false, streams_argument(c, c->hook->at[2]));
     if (s && mapping && !call_error(c)) {
@@ -207,17 +207,17 @@ static void flags_set(call *c)
                               s->state.mapped ? "because it is mapped; set the flags before the map" : NULL);
 }
 
-STREAM_HOOK(cuGraphicsMapResources, , _ptsz, 3000, .before = expect_all, .after = changed_hands,
+STREAM_HOOK(cuGraphicsMapResources, , _ptsz, 3000, .before = expect_all, .after = mapped_or_unmapped,
             .at = {COUNT_MAP})
-STREAM_HOOK(cuGraphicsUnmapResources, , _ptsz, 3000, .before = unmapping, .after = changed_hands,
+STREAM_HOOK(cuGraphicsUnmapResources, , _ptsz, 3000, .before = unmapping, .after = mapped_or_unmapped,
             .at = {COUNT_UNMAP})
-STREAM_HOOK(cuGLMapBufferObject, _v2, _ptds, 3020, .after = changed_hands_by_name, .at = {COUNT_MAP, 3})
-STREAM_HOOK(cuGLMapBufferObjectAsync, _v2, _ptsz, 3020, .after = changed_hands_by_name,
+STREAM_HOOK(cuGLMapBufferObject, _v2, _ptds, 3020, .after = mapped_or_unmapped_by_name, .at = {COUNT_MAP, 3})
+STREAM_HOOK(cuGLMapBufferObjectAsync, _v2, _ptsz, 3020, .after = mapped_or_unmapped_by_name,
             .at = {COUNT_MAP, 3, 4})
-CUDA_HOOK(cuGLUnmapBufferObject, , 2000, .before = unmapping_by_name, .after = changed_hands_by_name,
+CUDA_HOOK(cuGLUnmapBufferObject, , 2000, .before = unmapping_by_name, .after = mapped_or_unmapped_by_name,
           .at = {COUNT_UNMAP, 1})
-CUDA_HOOK(cuGLUnmapBufferObjectAsync, , 2030, .before = unmapping_by_name, .after = changed_hands_by_name,
-          .at = {COUNT_UNMAP, 1, 2})
+CUDA_HOOK(cuGLUnmapBufferObjectAsync, , 2030, .before = unmapping_by_name,
+          .after = mapped_or_unmapped_by_name, .at = {COUNT_UNMAP, 1, 2})
 CUDA_HOOK(cuGraphicsResourceGetMappedPointer, _v2, 3020, .before = expect_one, .after = gave_pointer,
           .at = {3})
 CUDA_HOOK(cuGraphicsSubResourceGetMappedArray, , 3000, .before = expect_one, .after = gave_array, .at = {2})

@@ -95,7 +95,7 @@ static void add(const call *c, const subject *what, double seconds)
     tracker *t = shared_tracker(NULL);
     if (twin) {
         track_check_register(t, native, &(name_observation){.wanted = what->kind}, what->label);
-        findings_settle(&twin->leak); /* the new handle has most likely overwritten it */
+        findings_withdraw_leak(&twin->leak); /* the new handle has most likely overwritten it */
     }
     if (!s || !track_add(t, &s->state, what->label)) {
         free(s);
@@ -106,7 +106,7 @@ static void add(const call *c, const subject *what, double seconds)
     s->target = what->target;
     s->group = group;
     s->thread = os_thread_id();
-    s->blame.spoiled = twin != NULL;
+    s->blame.muted = twin != NULL;
     s->access = handle && what->kind == SHARE_BUFFER ? call_unsigned(c, 3) : 0;
     if (group && gl_open().version && gl_exists(what->kind, s->name))
         s->storage = gl_describe(what->kind, what->target, s->name);
@@ -118,8 +118,8 @@ static void add(const call *c, const subject *what, double seconds)
     if (s->storage.size[0] > 0)
         track_check_gl_format(t, what->label, (unsigned)s->storage.format);
     if (!twin)
-        s->leak = findings_owe(RULE_LEAKED_REGISTRATION, what->label,
-                               "it was still registered when the program ended");
+        s->leak = findings_post_leak(RULE_LEAKED_REGISTRATION, what->label,
+                                     "it was still registered when the program ended");
 }
 
 static void registered(call *c)
@@ -176,7 +176,7 @@ static void unregistered(call *c)
         return;
     }
     findings_note_error(driver_error_of(c).text);
-    findings_settle(&s->leak);
+    findings_withdraw_leak(&s->leak);
     shared_judge_context(s, c);
     if (!findings_call_explained())
         track_check_release(shared_tracker(s), &s->state, &(observation){0});
@@ -192,7 +192,7 @@ static void context_ended(call *c)
 {
     if (!call_error(c))
         EACH_SHARED (s)
-            findings_settle(&s->leak); /* the driver has let go of those that were in that context */
+            findings_withdraw_leak(&s->leak); /* the driver has let go of those that were in that context */
 }
 
 /* at: the flag for the board. */

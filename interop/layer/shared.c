@@ -32,7 +32,7 @@ shared *shared_by_handle(cu_resource handle)
 shared *shared_by_name(const share_group *group, share_kind kind, unsigned name)
 {
     EACH_SHARED (s)
-        if (name && s->name == name && s->state.kind == kind && s->group == group && !s->blame.spoiled)
+        if (name && s->name == name && s->state.kind == kind && s->group == group && !s->blame.muted)
             return s;
     return NULL;
 }
@@ -105,8 +105,8 @@ void shared_remove(shared *s)
     released[place].handle = s->handle;
     released[place].id = s->state.id;
     released[place].start = s->start;
-    released[place].blame = (blame){.spoiled = s->blame.spoiled};
-    findings_settle(&s->leak);
+    released[place].blame = (blame){.muted = s->blame.muted};
+    findings_withdraw_leak(&s->leak);
     gl_copy_drop(s);
     track_remove(shared_tracker(NULL), &s->state);
     free(s);
@@ -179,5 +179,5 @@ void shared_judge_context(shared *s, const call *c)
                               .on_its_thread = s->thread == os_thread_id()};
     track_check_context(shared_tracker(s), &seen, s->state.label,
                         destroyed ? s->group->ended_at : s->state.registered_at);
-    findings_settle(&s->leak);
+    findings_withdraw_leak(&s->leak);
 }

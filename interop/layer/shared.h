@@ -76,7 +76,8 @@ shared *shared_by_legacy_name(unsigned name);
 /* As shared_by_handle, but one that is null or was released is reported under `rule`. */
 shared *shared_expect(cu_resource handle, rule_id rule);
 void shared_note_failed_registration(void);
-/* Some handles are no news: those that failed, and those that cannot be seen. */
+/* The program may hold a handle that is not listed here: its registration failed, or is of a kind that is not
+ * watched. */
 bool shared_may_be_unknown(void);
 
 /* Its kind and number, and what the program calls it. */

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-#define LEGACY ((cu_stream)1)
-#define PER_THREAD ((cu_stream)2)
-
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_USE(use)                                                                                        \
     EACH_SHARED (s)                                                                                          \
@@ -17,19 +14,19 @@
 cu_stream streams_argument(const call *c, int place)
 {
     cu_stream given = call_pointer(c, place);
-    return given ? given : c->hook->per_thread ? PER_THREAD : LEGACY;
+    return given ? given : c->hook->per_thread ? PER_THREAD_STREAM : LEGACY_STREAM;
 }
 
 static word id_of(cu_stream stream)
 {
-    return stream == PER_THREAD ? (word)os_thread_id() : (word)stream;
+    return stream == PER_THREAD_STREAM ? (word)os_thread_id() : (word)stream;
 }
 
 /* It waits for the legacy stream, and that for it. */
 static bool is_blocking(cu_stream stream)
 {
     unsigned flags = 0;
-    if (stream != LEGACY && stream != PER_THREAD && driver()->cuStreamGetFlags)
+    if (stream != LEGACY_STREAM && stream != PER_THREAD_STREAM && driver()->cuStreamGetFlags)
         driver()->cuStreamGetFlags(stream, &flags);
     return !(flags & CUSTREAM_NON_BLOCKING);
 }
@@ -44,10 +41,11 @@ static bool is_followed_by(const pending_use *use, word id)
 
 static bool comes_before(const pending_use *use, cu_stream stream)
 {
-    for (int i = 0; stream == LEGACY && i < use->count; i++)
+    for (int i = 0; stream == LEGACY_STREAM && i < use->count; i++)
         if (use->followers[i].blocking)
             return true;
-    return is_followed_by(use, id_of(stream)) || (is_followed_by(use, id_of(LEGACY)) && is_blocking(stream));
+    return is_followed_by(use, id_of(stream)) ||
+           (is_followed_by(use, id_of(LEGACY_STREAM)) && is_blocking(stream));
 }
 
 static void add_follower(pending_use *use, word id, bool blocking)

@@ -72,7 +72,8 @@ static shared *resource_of(const view *v)
     return handles_find(&findings_tracker.resources, v->resource);
 }
 
-/* The two kinds are numbered apart, so of two objects with this handle it is the more innocent one. */
+/* A surface and a texture object can have the same handle. If using one of them is no mistake, that one is
+ * taken to be meant. */
 static view *find(word handle)
 {
     view *found = NULL;

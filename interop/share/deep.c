@@ -34,7 +34,5 @@ fsc_status deep_after_write(session *s, buffer *b, const void *written)
         REPORT(&s->reporter, RULE_STALE_STATE, b->state.label, b->state.mapped_at,
                "%zu bytes came from an allocation that nothing had written yet; the first is at byte %zu",
                4 * stale.count, 4 * stale.first);
-    b->checksum = hash_bytes(0, written, b->state.used);
-    b->checksum_bytes = b->state.used;
     return FSC_OK;
 }

@@ -122,7 +122,5 @@ fsc_status deep_image_examine(session *s, buffer *b, const void *written)
                "%zu of the %s's pixels came from an allocation that nothing had written yet; the first is at "
                "(%d, %d)",
                stale.count, kind, stale.x, stale.y);
-    b->checksum = hash_bytes(0, written, r->used);
-    b->checksum_bytes = r->used;
     return FSC_OK;
 }

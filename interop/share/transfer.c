@@ -208,8 +208,11 @@ static fsc_status publish_one(session *s, buffer *b)
         return FSC_OK;
     const void *written;
     TRY(fetch(s, b, b->state.used, &written));
-    if (b->examined)
+    if (b->examined) {
         TRY(is_image(b) ? deep_image_examine(s, b, written) : deep_after_write(s, b, written));
+        b->checksum = hash_bytes(0, written, b->state.used);
+        b->checksum_bytes = b->state.used;
+    }
     if (zero_copy(s))
         return copy(s, b, b->direct, work_side(b), b->state.used);
     if (b->state.used &&

@@ -80,8 +80,7 @@ static fsc_status check_native(tracker *t, const resource *r, const observation 
     switch (seen->native) {
     case NATIVE_DELETED:
         return REPORT(t->reporter, RULE_BUFFER_DELETED_FIRST, r->label, r->registered_at,
-                      "the %s %s was deleted while it is still registered", t->api,
-                      seen->kind ? seen->kind : share_kind_name(r->kind));
+                      "the %s %s was deleted while it is still registered", t->api, share_kind_name(r->kind));
     case NATIVE_REPLACED:
         if (r->kind != SHARE_BUFFER)
             return report_reallocated_image(t, r, seen);

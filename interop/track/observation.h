@@ -24,7 +24,6 @@ typedef struct {
     bool unrelated_context; /* the current GL context is outside the share group */
     const char *error;      /* the API's own, with CONTEXT_LOST */
     native_state native;
-    const char *kind;        /* such as "texture"; NULL for a buffer */
     size_t bytes;            /* the buffer's size now, with NATIVE_REPLACED or `fixed_size` */
     int width, height;       /* likewise, an image's */
     bool other_format;       /* than an image was registered in */

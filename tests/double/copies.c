@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { HOST_MEMORY_TYPE = 1, ARRAY_MEMORY_TYPE = 3 };
-
 cu_result cuMemcpyHtoDAsync_v2(cu_pointer to, const void *from, size_t bytes, cu_stream stream)
 {
     return cuMemcpyAsync(to, cuda_address(from), bytes, stream);
@@ -57,17 +55,16 @@ cu_result cuMemsetD32_v2(cu_pointer to, unsigned word, size_t count)
 static char *row_of(const copy_side *side, size_t row)
 {
     const size_t y = side->y + row;
-    if (side->memory_type == ARRAY_MEMORY_TYPE)
+    if (side->memory_type == CUMEM_ARRAY)
         return side->array->memory + y * side->array->row_bytes + side->x_bytes;
-    char *start = side->memory_type == HOST_MEMORY_TYPE ? side->host : cuda_pointer(side->device);
+    char *start = side->memory_type == CUMEM_HOST ? side->host : cuda_pointer(side->device);
     return start + y * side->pitch + side->x_bytes;
 }
 
 static bool fits(const copy_side *side, const copy_2d *copy)
 {
-    return side->memory_type != ARRAY_MEMORY_TYPE ||
-           (side->x_bytes + copy->row_bytes <= side->array->row_bytes &&
-            side->y + copy->rows <= side->array->rows);
+    return side->memory_type != CUMEM_ARRAY || (side->x_bytes + copy->row_bytes <= side->array->row_bytes &&
+                                                side->y + copy->rows <= side->array->rows);
 }
 
 cu_result cuMemcpy2D_v2(const copy_2d *copy)
