@@ -31,9 +31,9 @@ fsc_shared_library(fieldscope-interop fieldscope-interop interop share diagnose)
 # What `fieldscope check` preloads. It exports nothing but the functions that it steps into.
 if(NOT WIN32 AND NOT FSC_INTEROP_ONLY)
   fsc_folder(layer
-    SOURCES allocating.c contexts.c cuda_uses.c detour.c driver_query.c findings.c fresh.c gl_contents.c gl_copy.c
-            gl_draws.c gl_objects.c gl_query.c gl_ranges.c gl_uses.c gl_vertices.c gl_views.c hook.c launching.c lookup.c
-            mapping.c modules.c probe.c python.c registering.c runtime_launches.c shadow.c shared.c signatures.c
+    SOURCES allocating.c contexts.c cuda_contexts.c cuda_uses.c detour.c driver_query.c findings.c fresh.c gl_contents.c
+            gl_copy.c gl_draws.c gl_objects.c gl_query.c gl_ranges.c gl_uses.c gl_vertices.c gl_views.c hook.c launching.c
+            lookup.c mapping.c modules.c probe.c python.c registering.c runtime_launches.c shadow.c shared.c signatures.c
             streams.c surfaces.c
     SHARES board.h
     USES cuda track)

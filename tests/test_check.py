@@ -313,6 +313,23 @@ def test_leaks(path):
 
 
 @on_each_driver
+@pytest.mark.parametrize("checks", ["basic", "deep"])
+def test_a_reset_releases_what_was_in_the_context(path, checks):
+    name = "reset_the_device_and_start_again"
+    assert check(program(name, "proc"), "--leaks", "--checks", checks, path=path).rules == []
+
+
+@on_each_driver
+@pytest.mark.parametrize(
+    "name", ["destroy_a_context_and_leak_in_another", "reset_the_device_and_leak_in_another_context"]
+)
+def test_the_end_of_one_context_leaves_the_others_alone(path, name):
+    diagnostic = only_diagnostic(check(program(name), "--leaks", path=path, status=4))
+    assert_names(diagnostic, read_cases("resets.c")[name])
+    assert diagnostic["count"] == 1
+
+
+@on_each_driver
 def test_child_processes_are_checked(path):
     children = [shlex.join(program(name)) for name in ["map_twice", "three_frames", "unmap_twice"]]
     result = check(["sh", "-c", f"cd /; {' & '.join(children)} & wait"], path=path, status=4)

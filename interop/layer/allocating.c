@@ -1,4 +1,5 @@
-/* Device memory: a second free, and on request what is never freed. */
+#include "allocating.h"
+
 #include "driver_query.h"
 #include "fresh.h"
 #include "streams.h"
@@ -8,6 +9,7 @@
 
 typedef struct {
     cu_pointer address;
+    cuda_context context;
     board_post *leak;
 } allocation;
 
@@ -49,6 +51,7 @@ static void allocated(call *c)
         free(a);
     if (listed) {
         findings_withdraw_leak(&(*listed)->leak); /* one at this address went with its context */
+        (*listed)->context = cuda_contexts_current();
         (*listed)->leak = findings_post_leak(RULE_LEAKED_ALLOCATION, "", message);
     }
 }
@@ -90,6 +93,22 @@ static void was_freed(call *c)
         tdelete(a, &unfreed, by_address);
         free(a);
     }
+}
+
+static cuda_context forgetting; /* since twalk passes its visitor nothing */
+
+static void forget_one(const void *node, VISIT order, int depth)
+{
+    (void)order, (void)depth;
+    allocation *a = *(allocation *const *)node;
+    if (cuda_contexts_match(a->context, forgetting))
+        findings_withdraw_leak(&a->leak);
+}
+
+void allocating_forget_context(cuda_context ended)
+{
+    forgetting = ended;
+    twalk(unfreed, forget_one);
 }
 
 CUDA_HOOK(cuMemAlloc, _v2, 3020, .after = allocated, .at = {2})

@@ -7,6 +7,8 @@
 /* Any may be NULL. */
 #define LAYER_CUDA(X)                                                                                        \
     X(cuGetErrorName, , (cu_result, const char **))                                                          \
+    X(cuCtxGetCurrent, , (cu_context *))                                                                     \
+    X(cuCtxGetDevice, , (int *))                                                                             \
     X(cuGLGetDevices, _v2, (unsigned *, int *, unsigned, unsigned))                                          \
     X(cuStreamIsCapturing, , (cu_stream, unsigned *))                                                        \
     X(cuStreamGetFlags, , (cu_stream, unsigned *))                                                           \

@@ -105,6 +105,7 @@ static void add(const call *c, const subject *what, double seconds)
     s->name = what->name;
     s->target = what->target;
     s->group = group;
+    s->context = cuda_contexts_current();
     s->thread = os_thread_id();
     s->blame.muted = twin != NULL;
     s->access = handle && what->kind == SHARE_BUFFER ? call_unsigned(c, 3) : 0;
@@ -188,13 +189,6 @@ static void unregistered(call *c)
     shared_remove(s);
 }
 
-static void context_ended(call *c)
-{
-    if (!call_error(c))
-        EACH_SHARED (s)
-            findings_withdraw_leak(&s->leak); /* the driver has let go of those that were in that context */
-}
-
 /* at: the flag for the board. */
 static void out_of_sight(call *c)
 {
@@ -206,9 +200,6 @@ CUDA_HOOK(cuGraphicsGLRegisterImage, , 3000, .before = start_clock, .after = reg
 CUDA_HOOK(cuGLRegisterBufferObject, , 2000, .before = start_clock, .after = registered, .at = {0, 1})
 CUDA_HOOK(cuGraphicsUnregisterResource, , 3000, .before = unregistering, .after = unregistered)
 CUDA_HOOK(cuGLUnregisterBufferObject, , 2000, .before = unregistering, .after = unregistered, .at = {1})
-CUDA_HOOK(cuCtxDestroy, _v2, 4000, .after = context_ended)
-CUDA_HOOK(cuDevicePrimaryCtxReset, , 7000, .after = context_ended)
-CUDA_HOOK(cuDevicePrimaryCtxReset, _v2, 11000, .after = context_ended)
 CUDA_HOOK(cuImportExternalMemory, , 10000, .before = out_of_sight, .at = {UNSEEN_EXTERNAL})
 CUDA_HOOK(cuImportExternalSemaphore, , 10000, .before = out_of_sight, .at = {UNSEEN_EXTERNAL})
 CUDA_HOOK(cuGraphicsEGLRegisterImage, , 7000, .before = out_of_sight, .at = {UNSEEN_EGL_IMAGE})

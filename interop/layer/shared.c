@@ -112,6 +112,18 @@ void shared_remove(shared *s)
     free(s);
 }
 
+/* Which context ended is not always certain, so a later use of these is left to the driver to refuse. */
+void shared_forget_context(cuda_context ended)
+{
+    EACH_SHARED (s) {
+        if (!cuda_contexts_match(s->context, ended))
+            continue;
+        s->handle = NULL;
+        s->blame.muted = true;
+        shared_remove(s);
+    }
+}
+
 void shared_forget_memory(cu_pointer start, cu_pointer end)
 {
     EACH_SHARED (s)

@@ -3,6 +3,7 @@
 #define FSC_SHARED_H
 
 #include "contexts.h"
+#include "cuda_contexts.h"
 #include "gl_query.h"
 #include "hook.h"
 
@@ -46,6 +47,7 @@ typedef struct {
     unsigned name;
     GLenum target; /* of an image */
     share_group *group;
+    cuda_context context;
     uint64_t thread;
     gl_storage storage;
     const char *graphics_mapped_at;
@@ -84,6 +86,7 @@ bool shared_may_be_unknown(void);
 void shared_label(share_kind kind, unsigned name, char label[LABEL_SIZE]);
 
 void shared_remove(shared *s);
+void shared_forget_context(cuda_context ended);
 /* Those addresses now belong to something else. */
 void shared_forget_memory(cu_pointer start, cu_pointer end);
 bool shared_any_released(void);

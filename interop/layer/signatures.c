@@ -47,13 +47,17 @@ signature *signature_of(void *function)
     return NULL;
 }
 
-/* A later function may get the same handle. */
-static void forget_signatures(call *c)
+void signatures_forget(void)
 {
-    (void)c;
     tdestroy(signatures, free);
     signatures = NULL;
 }
 
-CUDA_HOOK(cuModuleUnload, , 2000, .after = forget_signatures)
-CUDA_HOOK(cuLibraryUnload, , 12000, .after = forget_signatures)
+static void unloaded(call *c)
+{
+    (void)c;
+    signatures_forget();
+}
+
+CUDA_HOOK(cuModuleUnload, , 2000, .after = unloaded)
+CUDA_HOOK(cuLibraryUnload, , 12000, .after = unloaded)

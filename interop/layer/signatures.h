@@ -18,5 +18,6 @@ typedef struct {
 } signature;
 
 signature *signature_of(void *function); /* NULL for a null function, or when out of memory */
+void signatures_forget(void); /* when functions are unloaded, since later ones may get their handles */
 
 #endif

@@ -7,7 +7,7 @@ add_compile_options(-g -O0)
 add_library(raw-cases OBJECT main.c context.c kernels.c scene.c correct_buffers.c correct_cuda.c correct_images.c
             correct_process.c correct_surfaces.c correct_unused.c deep_correct.c deep_mistakes.c mistakes_cuda.c
             mistakes_followed.c mistakes_gl.c mistakes_indirect.c mistakes_lifecycle.c mistakes_surfaces.c
-            several.c timing.c)
+            resets.c several.c timing.c)
 target_link_libraries(raw-cases PUBLIC PkgConfig::x11 Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(raw-loaded reach_loaded.c loading.c)

@@ -75,6 +75,9 @@ typedef struct {
     X(GetProcAddress, _v2, , (const char *, void **, int, uint64_t, unsigned *))                             \
     X(DevicePrimaryCtxRetain, , , (CUcontext *, int))                                                        \
     X(DevicePrimaryCtxRelease, _v2, , (int))                                                                 \
+    X(DevicePrimaryCtxReset, _v2, , (int))                                                                   \
+    X(CtxCreate, _v2, , (CUcontext *, unsigned, int)) /* which a look-up by name gives in a later form */    \
+    X(CtxDestroy, _v2, , (CUcontext))                                                                        \
     X(CtxSetCurrent, , , (CUcontext))                                                                        \
     X(CtxSynchronize, , , (void))                                                                            \
     X(ModuleLoadData, , , (CUmodule *, const void *))                                                        \

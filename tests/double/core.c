@@ -85,6 +85,11 @@ static cu_context current(void)
     return depth ? stack[depth - 1] : NULL;
 }
 
+cu_context primary_context(int device)
+{
+    return &primaries[device == 1];
+}
+
 static int device_of(cu_context context)
 {
     return context == &primaries[1];
@@ -142,6 +147,16 @@ bool object_exists(object_kind kind, const void *object)
     os_lock(&lock);
     for (size_t i = 0; object && i < COUNT(objects) && !found; i++)
         found = objects[i].start == object && objects[i].kind == kind;
+    os_unlock(&lock);
+    return found;
+}
+
+void *object_in(object_kind kind, cu_context context)
+{
+    void *found = NULL;
+    os_lock(&lock);
+    for (size_t i = 0; i < COUNT(objects) && !found; i++)
+        found = objects[i].kind == kind && objects[i].owner == context ? objects[i].start : NULL;
     os_unlock(&lock);
     return found;
 }
@@ -263,7 +278,7 @@ cu_result cuDeviceTotalMem_v2(size_t *bytes, int device)
 cu_result cuDevicePrimaryCtxRetain(cu_context *context, int device)
 {
     BEGIN(ANY_THREAD);
-    *context = &primaries[device == 1];
+    *context = primary_context(device);
     retained++;
     return is_device(device) ? 0 : CUE_INVALID_VALUE;
 }

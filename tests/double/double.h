@@ -49,6 +49,8 @@ typedef enum {
 void *object_new(object_kind kind, size_t bytes);
 bool object_delete(object_kind kind, void *object); /* false if there is no such object */
 bool object_exists(object_kind kind, const void *object);
+void *object_in(object_kind kind, cu_context context); /* any one; NULL if there is none */
+cu_context primary_context(int device);
 
 typedef enum { ANY_THREAD, IN_CONTEXT, WAITING } call_kind;
 cu_result begin_call(call_kind kind); /* the error that this call must return, or 0 */

@@ -114,7 +114,7 @@ static void put_back_gl_error(graphics *g)
     g->stray_error = 0;
 }
 
-static cu_result change_hands(unsigned count, cu_resource *resources, cu_stream stream, bool to_cuda)
+static cu_result map_or_unmap(unsigned count, cu_resource *resources, cu_stream stream, bool to_cuda)
 {
     BEGIN(IN_CONTEXT);
     if (is_capturing(stream) || capture_forbids_unsafe_calls())
@@ -148,12 +148,12 @@ static cu_result change_hands(unsigned count, cu_resource *resources, cu_stream 
 
 cu_result cuGraphicsMapResources(unsigned count, cu_resource *resources, cu_stream stream)
 {
-    return change_hands(count, resources, stream, true);
+    return map_or_unmap(count, resources, stream, true);
 }
 
 cu_result cuGraphicsUnmapResources(unsigned count, cu_resource *resources, cu_stream stream)
 {
-    return change_hands(count, resources, stream, false);
+    return map_or_unmap(count, resources, stream, false);
 }
 
 cu_result cuGraphicsResourceGetMappedPointer_v2(cu_pointer *pointer, size_t *bytes, cu_resource r)
@@ -168,7 +168,43 @@ cu_result cuGraphicsResourceGetMappedPointer_v2(cu_pointer *pointer, size_t *byt
     return 0;
 }
 
-#ifdef _WIN32
+#ifndef _WIN32
+static void empty_context(cu_context context)
+{
+    for (cu_resource r; (r = object_in(RESOURCE, context));) {
+        count_mapped(-r->mapped);
+        forget(r);
+    }
+    while (object_delete(DEVICE_MEMORY, object_in(DEVICE_MEMORY, context)))
+        continue;
+}
+
+EXPORT cu_result cuDevicePrimaryCtxReset_v2(int device)
+{
+    BEGIN(ANY_THREAD);
+    empty_context(primary_context(device));
+    return 0;
+}
+
+/* Always on the first device. */
+EXPORT cu_result cuCtxCreate_v2(cu_context *context, unsigned flags, int device)
+{
+    return flags || device ? CUE_INVALID_VALUE : cuCtxPushCurrent_v2(*context = object_new(MADE_CONTEXT, 1));
+}
+
+EXPORT cu_result cuCtxDestroy_v2(cu_context context)
+{
+    cu_context current;
+    if (!object_exists(MADE_CONTEXT, context))
+        return INVALID_CONTEXT;
+    empty_context(context);
+    cuCtxGetCurrent(&current);
+    if (current == context)
+        cuCtxPopCurrent_v2(&current);
+    object_delete(MADE_CONTEXT, context);
+    return 0;
+}
+#else
 /* These follow NVIDIA's reference; no real driver has been compared with them. */
 #include <d3d11.h>
 #include <d3d9.h>

@@ -19,6 +19,9 @@ typedef struct {
 #define CUDA_RAW(X)                                                                                          \
     X(cuGetProcAddress, _v2, (const char *, void **, int, uint64_t, unsigned *))                             \
     X(cuCtxSetCurrent, , (cu_context))                                                                       \
+    X(cuCtxCreate, _v2, (cu_context *, unsigned, int))                                                       \
+    X(cuCtxDestroy, _v2, (cu_context))                                                                       \
+    X(cuDevicePrimaryCtxReset, _v2, (int))                                                                   \
     X(cuStreamBeginCapture, _v2, (cu_stream, unsigned))                                                      \
     X(cuStreamEndCapture, , (cu_stream, void **))                                                            \
     X(cuStreamGetFlags, , (cu_stream, unsigned *))                                                           \

@@ -1,0 +1,16 @@
+/* The program's CUDA contexts. When one ends, the driver releases everything that was made in it. */
+#ifndef FSC_CUDA_CONTEXTS_H
+#define FSC_CUDA_CONTEXTS_H
+
+#include "cuda/driver.h"
+
+typedef struct {
+    cu_context handle; /* NULL if the driver would not say */
+    int device;        /* then -1 */
+} cuda_context;
+
+cuda_context cuda_contexts_current(void);
+/* `ended` may lack its handle or its device. What is not known is taken to match. */
+bool cuda_contexts_match(cuda_context context, cuda_context ended);
+
+#endif
