@@ -30,6 +30,7 @@ MESSAGES = {
     "write_before_the_start": "up to 16 bytes before its start",
     "clear_one_byte_too_many_of_a_buffer_object": "cuMemsetD8 wrote up to 1 byte past its end",
     "leave_the_tail_unwritten": "reads 64 vertices for 'at', and 10 of them, from number 54 on, were not",
+    "leave_doubles_unwritten": "number 63 was not",
     "leave_w_unwritten_for_the_fixed_pipeline": "for gl_Vertex, and number 63 was not",
     "leave_packed_colours_unwritten": "for gl_Color, and 32 of them, from number 32 on",
     "index_an_unwritten_vertex": "reads 4 vertices for 'at', and number 40 was not",

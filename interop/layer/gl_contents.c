@@ -36,7 +36,8 @@ static flaw flaw_of_poison(tally *t, uint32_t bits)
 
 static flaw flaw_of_number(tally *t, size_t offset, size_t bytes)
 {
-    const uint32_t around = word_at(t, offset);
+    /* Poison is a NaN only in a double's high word. The low word of a real number may equal it. */
+    const uint32_t around = word_at(t, bytes == 8 ? offset + 4 : offset);
     if (poison_is_any(around))
         return flaw_of_poison(t, around);
     const int fraction_bits = bytes == 2 ? 10 : bytes == 4 ? 23 : 52;

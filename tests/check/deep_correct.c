@@ -89,6 +89,18 @@ CASE(draw_colours_that_look_like_nan)
     print_and_release(buffer);
 }
 
+/* The low half of an ordinary double can hold any bits, even those that deep checks fill new memory with. */
+CASE(draw_doubles_whose_low_words_look_unwritten)
+{
+    start(CORE);
+    const shared buffer = share_part(WORDS);
+    const uint64_t near_a_half[] = {0x3FE000007FFD7E01, 0x3FE000007FFB7D00};
+    gl.BufferSubData(GL_ARRAY_BUFFER, 0, sizeof near_a_half, near_a_half);
+    gl.VertexAttribPointer(0, 2, GL_DOUBLE, GL_FALSE, 0, NULL);
+    draw();
+    print_and_release(buffer);
+}
+
 CASE(copy_spare_room_that_is_not_drawn)
 {
     start(CORE);

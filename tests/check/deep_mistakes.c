@@ -53,6 +53,15 @@ CASE(clear_one_byte_too_many_of_a_buffer_object)
 
 /* ---- What a discarding map leaves unwritten ---- */
 
+CASE(leave_doubles_unwritten)
+{
+    start(CORE);
+    const shared buffer = share_part(WORDS - 1);
+    gl.VertexAttribPointer(0, 2, GL_DOUBLE, GL_FALSE, 0, NULL);
+    gl.DrawArrays(GL_POINTS, 0, VERTICES); // here: unwritten-vertices
+    release_buffer(buffer);
+}
+
 CASE(leave_the_tail_unwritten)
 {
     start(CORE);
