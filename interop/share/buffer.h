@@ -35,9 +35,9 @@ fsc_status transfer_register(session *s, buffer *b);
 void transfer_unregister(session *s, buffer *b, bool context_alive);
 /* Gives each one's pointer, or its array if it is an image on the device. */
 fsc_status transfer_map(session *s, resource **batch, size_t count, void *stream, void **pointers);
-/* With `publish` false, what was written is dropped. The buffers end up unmapped unless the driver refuses.
- */
-fsc_status transfer_unmap(session *s, resource **batch, size_t count, bool publish);
+/* `publish` says for each whether what was written is kept; with NULL, none is. The buffers end up unmapped
+ * unless the driver refuses. */
+fsc_status transfer_unmap(session *s, resource **batch, size_t count, const bool *publish);
 /* Of the bytes in use of one that is mapped under deep checks. It waits for the stream of the map. */
 fsc_status transfer_checksum(session *s, buffer *b, uint64_t *out);
 /* Reports a write since the last unmap, if that was under deep checks. */

@@ -61,6 +61,7 @@ fsc_status frame_unmap(session *s, const fsc_batch *batch)
 {
     const size_t count = batch->buffer_count + batch->image_count;
     resource *found[FSC_MAX_BATCH] = {0};
+    bool publish[FSC_MAX_BATCH];
     fsc_status damage = FSC_OK;
     void *stream = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -68,12 +69,13 @@ fsc_status frame_unmap(session *s, const fsc_batch *batch)
         TRY(find_member(s, batch, i, &found[i], &seen));
         TRY(track_check_unmap(&s->tracker, found, i, &seen));
         const fsc_status intact = track_check_intact(&s->tracker, found[i], &seen);
+        publish[i] = intact == FSC_OK;
         damage = intact != FSC_OK ? intact : damage;
         stream = found[i]->stream;
     }
     TRY(track_check_stream(&s->tracker, found[0], session_capturing(s, stream)));
     const fsc_status tested = order_before_unmap(s, found, count);
-    TRY(transfer_unmap(s, found, count, damage == FSC_OK));
+    TRY(transfer_unmap(s, found, count, publish));
     return damage != FSC_OK ? damage : tested;
 }
 

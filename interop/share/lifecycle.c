@@ -125,7 +125,7 @@ static fsc_status destroy(session *s, buffer *b, const observation *seen)
     const fsc_status status = track_check_intact(&s->tracker, state, seen);
     const bool alive = seen->context != CONTEXT_MISSING && seen->context != CONTEXT_DESTROYED;
     if (alive && state->mapped)
-        transfer_unmap(s, &state, 1, false);
+        transfer_unmap(s, &state, 1, NULL);
     transfer_check_untouched(s, b);
     const double start = os_seconds();
     transfer_unregister(s, b, alive);

@@ -198,7 +198,7 @@ fsc_status transfer_map(session *s, resource **batch, size_t count, void *stream
             status = open_for_writing(s, (buffer *)batch[i], &pointers[i]);
     }
     if (status != FSC_OK)
-        transfer_unmap(s, batch, count, false);
+        transfer_unmap(s, batch, count, NULL);
     return status;
 }
 
@@ -221,11 +221,13 @@ static fsc_status publish_one(session *s, buffer *b)
     return FSC_OK;
 }
 
-fsc_status transfer_unmap(session *s, resource **batch, size_t count, bool publish)
+fsc_status transfer_unmap(session *s, resource **batch, size_t count, const bool *publish)
 {
     fsc_status status = FSC_OK;
-    for (size_t i = 0; publish && i < count && status == FSC_OK; i++)
-        status = publish_one(s, (buffer *)batch[i]);
+    for (size_t i = 0; publish && i < count && status != FSC_ERROR_LOST; i++) {
+        const fsc_status published = publish[i] ? publish_one(s, (buffer *)batch[i]) : FSC_OK;
+        status = published != FSC_OK ? published : status;
+    }
     session_event(s, "unmap");
     if (zero_copy(s)) {
         cu_resource resources[FSC_MAX_BATCH];

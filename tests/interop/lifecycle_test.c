@@ -58,6 +58,30 @@ static void a_batch_is_one_call_and_all_or_nothing(void **state)
     assert_ok(fsc_buffer_release(io, pair[1]));
 }
 
+static void a_damaged_member_costs_the_others_nothing(void **state)
+{
+    (void)state;
+    for (unsigned deep = 0; deep < 2; deep++) {
+        fsc_native mine = {0};
+        fsc_buffer three[3] = {new_buffer(BYTES)};
+        three[2] = new_buffer(BYTES / 2);
+        void *pointers[COUNT(three)];
+        rig_allocate(&mine, BYTES);
+        assert_ok(fsc_buffer_register(io, &three[1], &(fsc_buffer_desc){.native = mine}));
+        assert_ok(fsc_interop_set_checks(io, deep ? FSC_CHECKS_DEEP : FSC_CHECKS_BASIC));
+        assert_ok(fsc_buffers_map(io, COUNT(three), three, NULL, pointers));
+        rig_fill(pointers[0], 5 + deep, WORDS);
+        rig_fill(pointers[2], 7 + deep, WORDS / 2);
+        rig_delete(&mine);
+        assert_refused(fsc_buffers_unmap(io, COUNT(three), three), FSC_ERROR_MISUSE, "buffer-deleted-first");
+        assert_holds(three[0], 5 + deep, 0, WORDS);
+        assert_holds(three[2], 7 + deep, 0, WORDS / 2);
+        assert_ok(fsc_buffer_release(io, three[0]));
+        assert_refused(fsc_buffer_release(io, three[1]), FSC_ERROR_MISUSE, "buffer-deleted-first");
+        assert_ok(fsc_buffer_release(io, three[2]));
+    }
+}
+
 static void a_diagnostic_names_both_calls_and_counts_repeats(void **state)
 {
     (void)state;
@@ -269,6 +293,7 @@ int lifecycle_tests(void)
     const struct CMUnitTest tests[] = {WITH_INTEROP(frames_reach_the_graphics_buffer),
                                        WITH_INTEROP(a_callers_buffer_stays_the_callers),
                                        WITH_INTEROP(a_batch_is_one_call_and_all_or_nothing),
+                                       WITH_INTEROP(a_damaged_member_costs_the_others_nothing),
                                        WITH_INTEROP(a_diagnostic_names_both_calls_and_counts_repeats),
                                        WITH_INTEROP(stale_handles_are_never_followed),
                                        WITH_INTEROP(resizing_keeps_the_handle_and_mends_a_reallocation),

@@ -274,7 +274,8 @@ typedef struct fsc_batch {
 FSC_API fsc_status fsc_batch_map_at(fsc_interop *io, const fsc_batch *batch, void *stream, size_t batch_size,
                                     size_t pixels_size, const char *where);
 
-/* Refused unless all are mapped, and on one stream. */
+/* Refused unless all are mapped, and on one stream. If one has been deleted or reallocated, the call fails,
+ * but the others keep what was written to them. */
 #define fsc_batch_unmap(...) fsc_batch_unmap_at(__VA_ARGS__, sizeof(fsc_batch), FSC_HERE)
 FSC_API fsc_status fsc_batch_unmap_at(fsc_interop *io, const fsc_batch *batch, size_t batch_size,
                                       const char *where);
