@@ -35,6 +35,9 @@ fsc_status transfer_register(session *s, buffer *b);
 void transfer_unregister(session *s, buffer *b, bool context_alive);
 /* Gives each one's pointer, or its array if it is an image on the device. */
 fsc_status transfer_map(session *s, resource **batch, size_t count, void *stream, void **pointers);
+/* Reports what keeps the graphics API from copying or allocating it now, so that a call can be refused before
+ * it changes anything. */
+fsc_status transfer_check_can_copy(session *s, const buffer *b);
 /* `publish` says for each whether what was written is kept; with NULL, none is. The buffers end up unmapped
  * unless the driver refuses. */
 fsc_status transfer_unmap(session *s, resource **batch, size_t count, const bool *publish);

@@ -70,6 +70,8 @@ fsc_status frame_unmap(session *s, const fsc_batch *batch)
         TRY(track_check_unmap(&s->tracker, found, i, &seen));
         const fsc_status intact = track_check_intact(&s->tracker, found[i], &seen);
         publish[i] = intact == FSC_OK;
+        if (publish[i] && s->transfer != FSC_TRANSFER_ZERO_COPY)
+            TRY(transfer_check_can_copy(s, (buffer *)found[i]));
         damage = intact != FSC_OK ? intact : damage;
         stream = found[i]->stream;
     }

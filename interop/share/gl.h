@@ -120,6 +120,7 @@ bool gl_image_adopt(graphics *g, graphics_buffer *b);
 bool gl_image_allocate(graphics *g, graphics_buffer *b, share_size size);
 void gl_image_drop(graphics *g, graphics_buffer *b);
 void gl_image_inspect(graphics *g, const graphics_buffer *b, observation *seen);
+bool gl_image_can_copy(graphics *g, const graphics_buffer *b);
 bool gl_image_upload(graphics *g, const graphics_buffer *b, const void *from, size_t bytes);
 bool gl_image_download(graphics *g, const graphics_buffer *b, void *to, size_t bytes);
 

@@ -184,8 +184,9 @@ name_observation gl_image_identify(graphics *g, const graphics_buffer *b)
     return named;
 }
 
-static bool can_copy(gl_graphics *gl, const graphics_buffer *b)
+bool gl_image_can_copy(graphics *g, const graphics_buffer *b)
 {
+    gl_graphics *gl = (gl_graphics *)g;
     const char *obstacle =
         b->kind == SHARE_RENDERBUFFER && !gl->CopyImageSubData
             ? "a renderbuffer needs OpenGL 4.3, ARB_copy_image or OpenGL ES 3.2; use a texture"
@@ -210,7 +211,7 @@ bool gl_image_adopt(graphics *g, graphics_buffer *b)
     else if (seen.native == NATIVE_DELETED)
         TEXT_SET(g->error, "%u names no %s in this GL context; bind it and give it storage first",
                  b->native.gl, share_kind_name(b->kind));
-    if (seen.native == NATIVE_DELETED || !can_copy(gl, b))
+    if (seen.native == NATIVE_DELETED || !gl_image_can_copy(g, b))
         return false;
     const binding before = bind(gl, target, b->native.gl);
     const int samples = b->kind == SHARE_RENDERBUFFER ? parameter(gl, target, 0, GL_RENDERBUFFER_SAMPLES) : 0;
@@ -249,7 +250,7 @@ bool gl_image_allocate(graphics *g, graphics_buffer *b, share_size size)
 {
     gl_graphics *gl = (gl_graphics *)g;
     const bool is_new = !b->native.gl;
-    if (!can_copy(gl, b))
+    if (!gl_image_can_copy(g, b))
         return false;
     if (is_new) {
         (b->kind == SHARE_TEXTURE ? gl->GenTextures : gl->GenRenderbuffers)(1, &b->native.gl);
@@ -303,7 +304,7 @@ static bool move_through_texture(gl_graphics *gl, const graphics_buffer *b, cons
 /* One of `from` and `to` is NULL. */
 static bool move(gl_graphics *gl, const graphics_buffer *b, const void *from, void *to)
 {
-    if (!can_copy(gl, b))
+    if (!gl_image_can_copy(&gl->base, b))
         return false;
     if (b->kind == SHARE_RENDERBUFFER)
         return move_through_texture(gl, b, from, to);

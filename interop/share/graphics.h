@@ -43,6 +43,8 @@ typedef struct {
     void (*drop)(graphics *g, graphics_buffer *b); /* deletes it if it is ours */
     void (*inspect)(graphics *g, const graphics_buffer *b,
                     observation *seen); /* fills in the object's part */
+    /* Whether it could be allocated or copied at this moment. NULL if it always can. */
+    bool (*can_copy)(graphics *g, const graphics_buffer *b);
     bool (*upload)(graphics *g, const graphics_buffer *b, const void *from, size_t bytes);
     bool (*download)(graphics *g, const graphics_buffer *b, void *to, size_t bytes);
     cu_result (*cuda_register)(graphics *g, const cuda_driver *cu, graphics_buffer *b, cu_resource *out);

@@ -111,6 +111,7 @@ fsc_status lifecycle_resize(session *s, buffer *b, share_size size)
         return REPORT(&s->reporter, RULE_BAD_ARGUMENT, b->state.label, b->state.registered_at,
                       "resizing replaces a Direct3D %s, so register yours through `d3d_variable`",
                       share_kind_name(b->storage.kind));
+    TRY(transfer_check_can_copy(s, b));
     transfer_check_untouched(s, b);
     transfer_unregister(s, b, true);
     if (!storage_calls(s->graphics, &b->storage)->allocate(s->graphics, &b->storage, size))

@@ -202,6 +202,14 @@ fsc_status transfer_map(session *s, resource **batch, size_t count, void *stream
     return status;
 }
 
+fsc_status transfer_check_can_copy(session *s, const buffer *b)
+{
+    const storage_api *calls = storage_calls(s->graphics, &b->storage);
+    return !calls->can_copy || calls->can_copy(s->graphics, &b->storage)
+               ? FSC_OK
+               : session_graphics_failed(s, &b->state);
+}
+
 static fsc_status publish_one(session *s, buffer *b)
 {
     if (zero_copy(s) && !b->examined)

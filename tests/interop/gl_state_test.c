@@ -110,6 +110,33 @@ static void nothing_goes_into_a_display_list(void **state)
     context_destroy(old);
 }
 
+static void a_call_that_a_display_list_refuses_changes_nothing(void **state)
+{
+    const gl_context home = context_current(), old = context_with_display_lists();
+    context_use(old);
+    assert_int_equal(open_interop(state), 0);
+    const fsc_image image = new_image(FSC_FORMAT_R8, WIDTH, HEIGHT);
+    char pattern[MOST_BYTES];
+    fsc_pixels pixels;
+    make_pattern(pattern, FSC_FORMAT_R8, WIDTH, HEIGHT, 3);
+    assert_ok(fsc_image_map(io, image, NULL, &pixels));
+    put_rectangle(&pixels, pattern, 0, 0, WIDTH, HEIGHT);
+    if (rig_desc().transfer != FSC_TRANSFER_ZERO_COPY) { /* which has no pixels to copy */
+        glNewList(glGenLists(1), GL_COMPILE);
+        assert_refused(fsc_image_unmap(io, image), FSC_ERROR_ARGUMENT, "bad-argument");
+        glEndList();
+    }
+    assert_ok(fsc_image_unmap(io, image));
+    glNewList(glGenLists(1), GL_COMPILE);
+    assert_refused(fsc_image_resize(io, image, 2, 2), FSC_ERROR_ARGUMENT, "bad-argument");
+    glEndList();
+    assert_shows(image, FSC_FORMAT_R8, WIDTH, HEIGHT, 3);
+    assert_ok(fsc_image_release(io, image));
+    close_interop(state);
+    context_use(home);
+    context_destroy(old);
+}
+
 static void assert_error_survives(GLenum error)
 {
     assert_ok(fsc_image_release(io, use_an_image(GL_TEXTURE_2D)));
@@ -147,6 +174,7 @@ int gl_state_tests(void)
     const struct CMUnitTest tests[] = {WITH_INTEROP(bindings_and_pixel_settings_are_left_alone),
                                        WITH_INTEROP(reads_are_not_turned_upside_down),
                                        cmocka_unit_test(nothing_goes_into_a_display_list),
+                                       cmocka_unit_test(a_call_that_a_display_list_refuses_changes_nothing),
                                        WITH_INTEROP(a_pending_error_stays_pending),
                                        WITH_INTEROP(an_error_that_cannot_be_put_back_is_reported)};
     return cmocka_run_group_tests_name("the caller's OpenGL state", tests, NULL, NULL);
