@@ -148,25 +148,6 @@ static void unregistering(call *c)
     start_clock(c);
 }
 
-/* Setting up several objects from one line, each with a single map, is not a registration for every frame. */
-static void note_release(shared *s, double seconds)
-{
-    static struct {
-        const char *where;
-        const share_group *group;
-        unsigned name;
-    } last[COUNT(findings_tracker.single_use)];
-    static size_t count;
-    for (size_t i = 0; i < COUNT(last); i++)
-        if (last[i].where == s->state.registered_at && last[i].group == s->group && last[i].name == s->name) {
-            track_released_cleanly(shared_tracker(s), &s->state, seconds);
-            return;
-        }
-    last[count % COUNT(last)].where = s->state.registered_at;
-    last[count % COUNT(last)].group = s->group;
-    last[count++ % COUNT(last)].name = s->name;
-}
-
 static void unregistered(call *c)
 {
     const double seconds = os_seconds() - c->started_at;
@@ -184,7 +165,7 @@ static void unregistered(call *c)
     driver_report_failure(c, &s->blame, s->state.label, NULL);
     if (call_error(c))
         return;
-    note_release(s, seconds);
+    track_released_cleanly(shared_tracker(s), &s->state, false, seconds);
     shadow_free(s);
     shared_remove(s);
 }

@@ -131,7 +131,7 @@ static fsc_status destroy(session *s, buffer *b, const observation *seen)
     const double start = os_seconds();
     transfer_unregister(s, b, alive);
     if (status == FSC_OK)
-        track_released_cleanly(&s->tracker, state, os_seconds() - start);
+        track_released_cleanly(&s->tracker, state, b->storage.ours, os_seconds() - start);
     if (alive)
         drop_storage(s, b);
     track_remove(&s->tracker, state);

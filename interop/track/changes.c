@@ -8,6 +8,7 @@ bool track_add(tracker *t, resource *r, const char *label)
 {
     track_labelled(r, label);
     r->registered_at = t->reporter->where;
+    r->releases_before = t->released_count;
     r->id = handles_add(&t->resources, r);
     return r->id != 0;
 }
@@ -63,26 +64,40 @@ void track_unmapped(const tracker *t, resource *r)
     r->unmapped_at = t->reporter->where;
 }
 
-static single_use_site *find_site(tracker *t, const resource *r)
+static single_use_site *find_site(tracker *t, const single_use_site *like)
 {
-    for (size_t i = 0; i < COUNT(t->single_use); i++)
-        if (t->single_use[i].where == r->registered_at && t->single_use[i].bytes == r->bytes)
-            return &t->single_use[i];
+    for (single_use_site *site = t->single_use; site < t->single_use + COUNT(t->single_use); site++)
+        if (site->where == like->where && site->bytes == like->bytes && site->native.gl == like->native.gl &&
+            site->native.d3d == like->native.d3d)
+            return site;
     return NULL;
 }
 
-void track_released_cleanly(tracker *t, const resource *r, double unregister_seconds)
+/* A full table loses an entry at random. Were it the oldest, a frame with more objects than fit would push
+ * each out before it came round again. */
+static single_use_site *make_room(tracker *t)
 {
-    single_use_site *site = find_site(t, r);
+    const size_t made = t->single_use_count++;
+    const uint64_t place = made < COUNT(t->single_use) ? made : hash_bytes(0, &made, sizeof made) >> 32;
+    return &t->single_use[place % COUNT(t->single_use)];
+}
+
+void track_released_cleanly(tracker *t, const resource *r, bool made_anew, double unregister_seconds)
+{
+    const single_use_site first = {r->registered_at, r->bytes, made_anew ? (fsc_native){0} : r->native};
+    single_use_site *site = find_site(t, &first);
     if (r->maps != 1) {
         if (site)
             *site = (single_use_site){0};
         return;
     }
+    if (site && r->releases_before <= site->last_release) /* it lived beside the last round's object */
+        return;
     if (!site) {
-        site = &t->single_use[t->single_use_count++ % COUNT(t->single_use)];
-        *site = (single_use_site){.where = r->registered_at, .bytes = r->bytes};
+        site = make_room(t);
+        *site = first;
     }
+    site->last_release = t->released_count;
     /* The first registration also pays for starting the driver's interop, so it is left out. */
     if (site->rounds > 0)
         site->seconds += r->register_seconds + unregister_seconds;

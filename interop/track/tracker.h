@@ -29,6 +29,7 @@ typedef struct {
     const char *registered_at, *mapped_at, *unmapped_at;
     uint64_t maps;
     double register_seconds;
+    size_t releases_before; /* the tracker's released_count when it was added */
 } resource;
 
 /* Remembered so that a stale handle's diagnostic can name its object. */
@@ -38,10 +39,12 @@ typedef struct {
     const char *where;
 } released_object;
 
-/* A call site whose registrations were released after a single map. */
+/* An object that one call site has registered for a single map, some rounds in a row. */
 typedef struct {
     const char *where;
     size_t bytes;
+    fsc_native native;   /* zero for those that are made anew at each registration */
+    size_t last_release; /* the tracker's released_count when the last round ended */
     unsigned rounds;
     double seconds;
 } single_use_site;
@@ -53,7 +56,7 @@ typedef struct {
     handle_table resources;
     released_object released[32];
     size_t released_count;
-    single_use_site single_use[8];
+    single_use_site single_use[256];
     size_t single_use_count;
 } tracker;
 
@@ -101,8 +104,9 @@ void track_unregistered(resource *r);
 void track_used(resource *r, size_t bytes);
 void track_mapped(const tracker *t, resource *r, void *stream);
 void track_unmapped(const tracker *t, resource *r);
-/* Reports a call site that keeps registering for a single map. */
-void track_released_cleanly(tracker *t, const resource *r, double unregister_seconds);
+/* Ahead of track_remove. Reports a call site that keeps registering one object for a single map. Those that
+ * are `made_anew` for each registration count as one object if they have one size and follow each other. */
+void track_released_cleanly(tracker *t, const resource *r, bool made_anew, double unregister_seconds);
 void track_remove(tracker *t, const resource *r);
 void track_remember_release(tracker *t, uint64_t id, const char *label); /* of any kind of object */
 

@@ -215,6 +215,20 @@ CASE(fill_several_buffers_once_each)
     gl.DeleteBuffers(8, buffers);
 }
 
+CASE(fill_several_buffers_twice_each)
+{
+    start(CORE);
+    GLuint buffers[4];
+    for (int i = 0; i < 4; i++)
+        buffers[i] = new_buffer(GL_ARRAY_BUFFER);
+    for (int i = 0; i < 8; i++) {
+        CUgraphicsResource resource;
+        OK(REGISTER(resource, buffers[i % 4]));
+        write_buffer(resource, HALF);
+        OK(UNREGISTER(resource));
+    }
+}
+
 CASE(write_from_opengl_and_change_flags)
 {
     start(CORE);

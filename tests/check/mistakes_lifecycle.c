@@ -134,6 +134,20 @@ CASE(register_every_frame)
     }
 }
 
+CASE(register_hundreds_of_buffers_every_frame)
+{
+    start(CORE);
+    GLuint buffers[300];
+    for (int i = 0; i < 300; i++)
+        buffers[i] = new_buffer(GL_ARRAY_BUFFER);
+    for (int i = 0; i < 3 * 300; i++) {
+        CUgraphicsResource resource;
+        OK(REGISTER(resource, buffers[i % 300])); // here: register-every-frame
+        write_buffer(resource, HALF);
+        OK(UNREGISTER(resource)); // earlier
+    }
+}
+
 CASE(leave_registered_at_exit)
 {
     start(CORE);

@@ -82,6 +82,47 @@ static void a_damaged_member_costs_the_others_nothing(void **state)
     }
 }
 
+enum { MANY = 12 };
+
+/* Registers them all from one line, and then maps each once and releases it. */
+static void use_once(const fsc_native *natives, size_t count)
+{
+    fsc_buffer buffers[MANY];
+    for (size_t i = 0; i < count; i++)
+        assert_ok(
+            fsc_buffer_register(io, &buffers[i], &(fsc_buffer_desc){.bytes = BYTES, .native = natives[i]}));
+    for (size_t i = 0; i < count; i++) {
+        write_frame(buffers[i], 1, WORDS);
+        assert_ok(fsc_buffer_release(io, buffers[i]));
+    }
+}
+
+static void buffers_that_live_together_are_one_round(void **state)
+{
+    (void)state;
+    const fsc_native made_by_the_library[MANY] = {{0}};
+    for (int round = 0; round < 3; round++) {
+        assert_heard(rules, "");
+        use_once(made_by_the_library, MANY);
+    }
+    assert_heard(rules, "register-every-frame ");
+}
+
+static void each_of_the_callers_buffers_has_its_own_rounds(void **state)
+{
+    (void)state;
+    fsc_native mine[MANY] = {{0}};
+    for (size_t i = 0; i < MANY; i++)
+        rig_allocate(&mine[i], BYTES);
+    for (size_t i = 0; i <= 2 * (size_t)MANY; i++) {
+        assert_heard(rules, "");
+        use_once(&mine[i % MANY], 1);
+    }
+    assert_heard(rules, "register-every-frame ");
+    for (size_t i = 0; i < MANY; i++)
+        rig_delete(&mine[i]);
+}
+
 static void a_diagnostic_names_both_calls_and_counts_repeats(void **state)
 {
     (void)state;
@@ -294,6 +335,8 @@ int lifecycle_tests(void)
                                        WITH_INTEROP(a_callers_buffer_stays_the_callers),
                                        WITH_INTEROP(a_batch_is_one_call_and_all_or_nothing),
                                        WITH_INTEROP(a_damaged_member_costs_the_others_nothing),
+                                       WITH_INTEROP(buffers_that_live_together_are_one_round),
+                                       WITH_INTEROP(each_of_the_callers_buffers_has_its_own_rounds),
                                        WITH_INTEROP(a_diagnostic_names_both_calls_and_counts_repeats),
                                        WITH_INTEROP(stale_handles_are_never_followed),
                                        WITH_INTEROP(resizing_keeps_the_handle_and_mends_a_reallocation),
