@@ -312,6 +312,13 @@ def test_leaks(path):
     check(program("free_an_address_that_came_back"), "--leaks", "--checks", "basic", path=path)
 
 
+def test_a_leak_names_the_object_that_is_left():
+    result = check(program("leak_one_of_three"), "--leaks", status=4)
+    registration, allocation = result.report["diagnostics"]
+    assert (registration["label"], registration["count"]) == (result.out.strip(), 1)
+    assert allocation["message"].startswith("2.0 KiB")
+
+
 @on_each_driver
 @pytest.mark.parametrize("checks", ["basic", "deep"])
 def test_a_reset_releases_what_was_in_the_context(path, checks):

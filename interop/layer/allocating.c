@@ -10,7 +10,7 @@
 typedef struct {
     cu_pointer address;
     cuda_context context;
-    board_post *leak;
+    leak *leak;
 } allocation;
 
 static void *unfreed; /* only with --leaks */

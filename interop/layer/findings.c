@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/queue.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,7 +22,15 @@ typedef struct {
     void *frames[BOARD_FRAMES + OWN_FRAMES];
     python_stack python;
     board_post *posts[RULE_COUNT];
+    LIST_HEAD(, leak) leaks;
 } site;
+
+struct leak {
+    LIST_ENTRY(leak) neighbours;
+    site *from;
+    board_post *post;
+    char label[LABEL_SIZE], message[96];
+};
 
 static void hear(void *unused, const fsc_diagnostic *d);
 
@@ -221,23 +230,46 @@ static void hear(void *unused, const fsc_diagnostic *d)
         b->muted = true;
 }
 
-board_post *findings_post_leak(rule_id rule, const char *label, const char *message)
+static void describe(const leak *l)
 {
-    return post(rule,
-                &(fsc_diagnostic){.message = message,
-                                  .label = label,
-                                  .where = findings_here(),
-                                  .earlier = "",
-                                  .driver_error = "",
-                                  .fix = fsc_rule_at(rule)->fix},
-                POST_LEAK);
+    TEXT_SET(l->post->label, "%s", l->label);
+    TEXT_SET(l->post->message, "%s", l->message);
 }
 
-void findings_withdraw_leak(board_post **leak)
+leak *findings_post_leak(rule_id rule, const char *label, const char *message)
 {
-    if (*leak)
-        (*leak)->count--;
-    *leak = NULL;
+    site *here = site_here();
+    const fsc_diagnostic d = {.message = message,
+                              .label = label,
+                              .where = here->where,
+                              .earlier = "",
+                              .driver_error = "",
+                              .fix = fsc_rule_at(rule)->fix};
+    leak *l = malloc(sizeof *l);
+    board_post *posted = l ? post(rule, &d, POST_LEAK) : NULL;
+    if (!posted) {
+        free(l);
+        return NULL;
+    }
+    *l = (leak){.post = posted, .from = here};
+    TEXT_SET(l->label, "%s", label);
+    TEXT_SET(l->message, "%s", message);
+    LIST_INSERT_HEAD(&here->leaks, l, neighbours);
+    describe(l);
+    return l;
+}
+
+void findings_withdraw_leak(leak **posted)
+{
+    leak *l = *posted;
+    if (!l)
+        return;
+    l->post->count--;
+    LIST_REMOVE(l, neighbours);
+    if (!LIST_EMPTY(&l->from->leaks))
+        describe(LIST_FIRST(&l->from->leaks));
+    free(l);
+    *posted = NULL;
 }
 
 void findings_hold_back(board_post **doubt)

@@ -31,9 +31,11 @@ bool findings_call_explained(void);  /* there has been a report in this call, ev
 bool findings_include(rule_id rule); /* this process has been blamed for that */
 void findings_silence(void);         /* for good */
 
+/* The objects that one stack has made share a post, which describes one of those that are still there. */
+typedef struct leak leak;
 /* Posts a leak at the present call. The result may be NULL. */
-board_post *findings_post_leak(rule_id rule, const char *label, const char *message);
-void findings_withdraw_leak(board_post **leak);
+leak *findings_post_leak(rule_id rule, const char *label, const char *message);
+void findings_withdraw_leak(leak **posted); /* which may hold NULL, and does afterwards */
 /* Until this is called with NULL, a report waits for the end of the run, and its post is put in `*doubt`. */
 void findings_hold_back(board_post **doubt);
 void findings_withdraw(board_post *doubt); /* which may be NULL */

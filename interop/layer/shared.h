@@ -52,7 +52,7 @@ typedef struct {
     gl_storage storage;
     const char *graphics_mapped_at;
     blame blame;
-    board_post *leak;
+    leak *leak;
 
     cu_pointer start, end; /* as last given to the program */
     cu_pointer real;       /* what the driver gave then */

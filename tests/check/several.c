@@ -69,3 +69,21 @@ CASE(fail_while_registered)
     share_vertices();
     exit(1);
 }
+
+/* All come from one stack, and only the second is left. */
+CASE(leak_one_of_three)
+{
+    start(CORE);
+    shared buffers[3];
+    CUdeviceptr memory[3];
+    for (int i = 0; i < 3; i++) {
+        buffers[i] = share_vertices();
+        memory[i] = new_memory((size_t)BYTES << i);
+    }
+    printf("buffer %u\n", buffers[1].name);
+    for (int i = 0; i < 3; i += 2) {
+        release_buffer(buffers[i]);
+        OK(cu.MemFree(memory[i]));
+    }
+    exit(0);
+}
