@@ -87,6 +87,7 @@ struct CUDA_RESOURCE_VIEW_DESC_st;
     X(CUMEM_HOST, CU_MEMORYTYPE_HOST, 1)                                                                     \
     X(CUMEM_ARRAY, CU_MEMORYTYPE_ARRAY, 3)                                                                   \
     X(CUMEM_DEVICE, CU_MEMORYTYPE_DEVICE, 2)                                                                 \
+    X(CUMEM_UNIFIED, CU_MEMORYTYPE_UNIFIED, 4)                                                               \
     X(CUHOST_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                           \
     X(CUSTREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                                      \
     X(CUMAP_WRITE_DISCARD, CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD, 2)                                  \

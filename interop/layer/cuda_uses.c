@@ -59,7 +59,21 @@ void cuda_check_value(word value, const char *user, cu_stream stream)
     shared_check_released_pointer(value, user);
 }
 
-/* at: the destination, the source, the stream. */
+/* For a copy that does not say which way it goes. The answer matters only while something is mapped. */
+static bool may_be_on_host(word address)
+{
+    bool matters = false;
+    EACH_SHARED (s)
+        matters = matters || s->state.mapped;
+    unsigned type;
+    return matters && !cuda_owner_of(address) &&
+           !(driver_memory_type(address, &type) && type == CUMEM_DEVICE);
+}
+
+/* Whether a copy counts as a wait for its stream. */
+enum { NO_WAIT, WAITS, WAITS_IF_TO_HOST };
+
+/* at: the destination, the source, the stream, whether it waits. */
 static void copying(call *c)
 {
     cu_stream stream = streams_argument(c, c->hook->at[2]);
@@ -71,8 +85,10 @@ static void copying(call *c)
 /* A copy with no stream may return only when it is done, and so may any that involves pageable memory. */
 static void copied(call *c)
 {
+    const int waits = c->hook->at[3];
     shadow_check_used(streams_argument(c, c->hook->at[2]));
-    if (!driver_is_gone(c) && c->hook->at[3])
+    if (!driver_is_gone(c) &&
+        (waits == WAITS || (waits == WAITS_IF_TO_HOST && may_be_on_host(call_word(c, c->hook->at[0])))))
         streams_finished(streams_argument(c, c->hook->at[2]));
 }
 
@@ -85,9 +101,10 @@ static void copying_box(call *c)
     streams_enqueue(stream);
     for (int end = 0; box && end < 2; end++) {
         const word *side = box + c->hook->at[end];
-        if ((unsigned)side[0] != CUMEM_HOST)
-            cuda_check_value(side[(unsigned)side[0] == CUMEM_ARRAY ? 3 : 2], c->hook->name, stream);
-        else
+        const unsigned type = (unsigned)side[0];
+        if (type != CUMEM_HOST)
+            cuda_check_value(side[type == CUMEM_ARRAY ? 3 : 2], c->hook->name, stream);
+        if (type == CUMEM_HOST || (type == CUMEM_UNIFIED && may_be_on_host(side[2])))
             c->note = true;
     }
 }
@@ -99,7 +116,6 @@ static void copied_box(call *c)
         streams_finished(streams_argument(c, c->hook->at[2]));
 }
 
-#define WAITS true
 #define COPY(base, suffix, version, to, from, waits)                                                         \
     STREAM_HOOK(base, suffix, _ptds, version, .before = copying, .after = copied, .at = {to, from, 0, waits})
 #define ASYNC_COPY(base, suffix, version, to, from, stream, waits)                                           \
@@ -110,32 +126,32 @@ static void copied_box(call *c)
                 .at = {source, destination, stream})
 
 COPY(cuMemcpy, , 4000, 1, 2, WAITS)
-COPY(cuMemcpyPeer, , 4000, 1, 3, !WAITS)
+COPY(cuMemcpyPeer, , 4000, 1, 3, NO_WAIT)
 COPY(cuMemcpyHtoD, _v2, 3020, 1, 0, WAITS)
 COPY(cuMemcpyDtoH, _v2, 3020, 0, 2, WAITS)
-COPY(cuMemcpyDtoD, _v2, 3020, 1, 2, !WAITS)
+COPY(cuMemcpyDtoD, _v2, 3020, 1, 2, NO_WAIT)
 COPY(cuMemcpyHtoA, _v2, 3020, 1, 0, WAITS)
 COPY(cuMemcpyAtoH, _v2, 3020, 0, 2, WAITS)
-COPY(cuMemcpyDtoA, _v2, 3020, 1, 3, !WAITS)
-COPY(cuMemcpyAtoD, _v2, 3020, 1, 2, !WAITS)
-COPY(cuMemcpyAtoA, _v2, 3020, 1, 3, !WAITS)
-COPY(cuMemsetD8, _v2, 3020, 1, 0, !WAITS)
-COPY(cuMemsetD16, _v2, 3020, 1, 0, !WAITS)
-COPY(cuMemsetD32, _v2, 3020, 1, 0, !WAITS)
-COPY(cuMemsetD2D8, _v2, 3020, 1, 0, !WAITS)
-COPY(cuMemsetD2D32, _v2, 3020, 1, 0, !WAITS)
-ASYNC_COPY(cuMemcpyAsync, , 4000, 1, 2, 4, !WAITS)
-ASYNC_COPY(cuMemcpyPeerAsync, , 4000, 1, 3, 6, !WAITS)
-ASYNC_COPY(cuMemcpyHtoDAsync, _v2, 3020, 1, 0, 4, !WAITS)
+COPY(cuMemcpyDtoA, _v2, 3020, 1, 3, NO_WAIT)
+COPY(cuMemcpyAtoD, _v2, 3020, 1, 2, NO_WAIT)
+COPY(cuMemcpyAtoA, _v2, 3020, 1, 3, NO_WAIT)
+COPY(cuMemsetD8, _v2, 3020, 1, 0, NO_WAIT)
+COPY(cuMemsetD16, _v2, 3020, 1, 0, NO_WAIT)
+COPY(cuMemsetD32, _v2, 3020, 1, 0, NO_WAIT)
+COPY(cuMemsetD2D8, _v2, 3020, 1, 0, NO_WAIT)
+COPY(cuMemsetD2D32, _v2, 3020, 1, 0, NO_WAIT)
+ASYNC_COPY(cuMemcpyAsync, , 4000, 1, 2, 4, WAITS_IF_TO_HOST)
+ASYNC_COPY(cuMemcpyPeerAsync, , 4000, 1, 3, 6, NO_WAIT)
+ASYNC_COPY(cuMemcpyHtoDAsync, _v2, 3020, 1, 0, 4, NO_WAIT)
 ASYNC_COPY(cuMemcpyDtoHAsync, _v2, 3020, 0, 2, 4, WAITS)
-ASYNC_COPY(cuMemcpyDtoDAsync, _v2, 3020, 1, 2, 4, !WAITS)
-ASYNC_COPY(cuMemcpyHtoAAsync, _v2, 3020, 1, 0, 5, !WAITS)
+ASYNC_COPY(cuMemcpyDtoDAsync, _v2, 3020, 1, 2, 4, NO_WAIT)
+ASYNC_COPY(cuMemcpyHtoAAsync, _v2, 3020, 1, 0, 5, NO_WAIT)
 ASYNC_COPY(cuMemcpyAtoHAsync, _v2, 3020, 0, 2, 5, WAITS)
-ASYNC_COPY(cuMemsetD8Async, , 3020, 1, 0, 4, !WAITS)
-ASYNC_COPY(cuMemsetD16Async, , 3020, 1, 0, 4, !WAITS)
-ASYNC_COPY(cuMemsetD32Async, , 3020, 1, 0, 4, !WAITS)
-ASYNC_COPY(cuMemsetD2D8Async, , 3020, 1, 0, 6, !WAITS)
-ASYNC_COPY(cuMemsetD2D32Async, , 3020, 1, 0, 6, !WAITS)
+ASYNC_COPY(cuMemsetD8Async, , 3020, 1, 0, 4, NO_WAIT)
+ASYNC_COPY(cuMemsetD16Async, , 3020, 1, 0, 4, NO_WAIT)
+ASYNC_COPY(cuMemsetD32Async, , 3020, 1, 0, 4, NO_WAIT)
+ASYNC_COPY(cuMemsetD2D8Async, , 3020, 1, 0, 6, NO_WAIT)
+ASYNC_COPY(cuMemsetD2D32Async, , 3020, 1, 0, 6, NO_WAIT)
 BOX_COPY(cuMemcpy2D, _ptds, 2, 9, 0)
 BOX_COPY(cuMemcpy2DUnaligned, _ptds, 2, 9, 0)
 BOX_COPY(cuMemcpy2DAsync, _ptsz, 2, 9, 2)

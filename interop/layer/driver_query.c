@@ -42,6 +42,13 @@ bool driver_is_capturing(cu_stream stream)
            !driver()->cuStreamIsCapturing(stream, &capturing) && capturing;
 }
 
+bool driver_memory_type(cu_pointer address, unsigned *type)
+{
+    *type = 0;
+    return driver()->cuPointerGetAttributes &&
+           !driver()->cuPointerGetAttributes(1, &(unsigned){CUPTR_MEMORY_TYPE}, &(void *){type}, address);
+}
+
 bool driver_is_gone(const call *c)
 {
     const cu_result error = call_error(c);

@@ -49,6 +49,8 @@ void driver_load(void); /* ahead of the handlers of a CUDA call, and not under t
 const cuda_queries *driver(void);
 cuda_error_text driver_error_of(const call *c);
 bool driver_is_capturing(cu_stream stream);
+/* False if the driver does not answer. It leaves `*type` at 0 for memory that it does not know. */
+bool driver_memory_type(cu_pointer address, unsigned *type);
 
 /* True if the call's error means that CUDA is gone, through a kernel's fault or because the process is
  * ending. The first fault is reported, and nothing after it. */

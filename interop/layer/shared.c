@@ -142,10 +142,8 @@ bool shared_any_released(void)
 /* Memory is also made by calls that have no hook. */
 static bool is_unknown_to_the_driver(cu_pointer address)
 {
-    unsigned type = 0;
-    return driver()->cuPointerGetAttributes &&
-           !driver()->cuPointerGetAttributes(1, &(unsigned){CUPTR_MEMORY_TYPE}, &(void *){&type}, address) &&
-           !type;
+    unsigned type;
+    return driver_memory_type(address, &type) && !type;
 }
 
 void shared_check_released_pointer(word value, const char *user)

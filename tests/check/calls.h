@@ -27,7 +27,7 @@ typedef struct CUgraphicsResource_st *CUgraphicsResource;
 #define PER_THREAD_STREAM ((CUstream)2)
 enum { BLOCKING, NON_BLOCKING };
 enum { READ_WRITE, READ_ONLY, WRITE_DISCARD };
-enum { HOST = 1, DEVICE, ARRAY };
+enum { HOST = 1, DEVICE, ARRAY, UNIFIED };
 enum { NOT_READY = 600 };
 
 typedef struct {

@@ -35,6 +35,28 @@ CASE(ordered_by_an_event)
     release_buffer(buffer);
 }
 
+/* A copy into pageable memory returns only when it is done. Neither of these says which way it goes. */
+CASE(ordered_by_copies_to_the_host)
+{
+    start(CORE);
+    shared buffer = share_vertices();
+    CUstream work = new_stream(NON_BLOCKING);
+    unsigned host[WORDS];
+    for (int in_rows = 0; in_rows < 2; in_rows++) {
+        OK(MAP(buffer.resource, NULL));
+        OK(cu.StreamSynchronize(NULL));
+        const CUdeviceptr words = pointer_of(buffer.resource);
+        const CUDA_MEMCPY2D rows = {.from = {.type = UNIFIED, .device = words, .pitch = BYTES},
+                                    .to = {.type = UNIFIED, .device = (uintptr_t)host, .pitch = BYTES},
+                                    .row_bytes = BYTES,
+                                    .rows = 1};
+        OK(FILL(words, WORDS, HALF, work));
+        OK(in_rows ? cu.Memcpy2DAsync(&rows, work) : cu.MemcpyAsync((uintptr_t)host, words, BYTES, work));
+        OK(UNMAP(buffer.resource, NULL));
+    }
+    release_buffer(buffer);
+}
+
 CASE(ordered_through_a_third_stream)
 {
     start(CORE);

@@ -418,3 +418,16 @@ CASE(be_refused_by_the_runtime_itself)
     EXPECT(result == 9);
 }
 #endif
+
+CASE(copy_within_the_device_on_an_unordered_stream)
+{
+    start(CORE);
+    shared buffer = share_vertices();
+    CUstream stream = new_stream(NON_BLOCKING);
+    const CUdeviceptr own = new_memory(BYTES);
+    OK(MAP(buffer.resource, NULL));
+    OK(cu.MemcpyAsync(own, pointer_of(buffer.resource), 0, stream)); // earlier
+    OK(UNMAP(buffer.resource, NULL));                                // here: unordered-stream
+    OK(cu.StreamSynchronize(stream));
+    release_buffer(buffer);
+}
