@@ -61,6 +61,9 @@ ONLY_IN = {
 # A real driver would follow a dead handle, cannot be moved to another device, and does not support a fork.
 ONLY_ON_THE_DOUBLE = {
     "map_after_unregister",
+    "copy_to_an_array_after_unregister",
+    "make_a_surface_after_unregister",
+    "launch_on_a_surface_after_unregister",
     "run_frames_after_a_copy_has_unregistered",
     "register_on_another_device",
     "fork_a_child_that_exits",

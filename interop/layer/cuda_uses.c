@@ -80,6 +80,11 @@ static void copying(call *c)
     streams_enqueue(stream);
     cuda_check_value(call_word(c, c->hook->at[0]), c->hook->name, stream);
     cuda_check_value(call_word(c, c->hook->at[1]), c->hook->name, stream);
+    /* In names such as cuMemcpyHtoA and cuMemcpyAtoD, an A marks the side that is an array. */
+    if (strstr(c->hook->name, "toA"))
+        shared_check_released_array(call_word(c, c->hook->at[0]), c->hook->name);
+    if (strstr(c->hook->name, "Ato"))
+        shared_check_released_array(call_word(c, c->hook->at[1]), c->hook->name);
 }
 
 /* A copy with no stream may return only when it is done, and so may any that involves pageable memory. */
@@ -104,6 +109,8 @@ static void copying_box(call *c)
         const unsigned type = (unsigned)side[0];
         if (type != CUMEM_HOST)
             cuda_check_value(side[type == CUMEM_ARRAY ? 3 : 2], c->hook->name, stream);
+        if (type == CUMEM_ARRAY)
+            shared_check_released_array(side[3], c->hook->name);
         if (type == CUMEM_HOST || (type == CUMEM_UNIFIED && may_be_on_host(side[2])))
             c->note = true;
     }

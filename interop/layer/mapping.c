@@ -191,7 +191,7 @@ static void gave_array(call *c)
 {
     shared *s = check_answer(c, false);
     void *const *array = call_pointer(c, 1);
-    if (s && array)
+    if (!call_error(c) && array)
         shared_note_array(s, *array);
 }
 

@@ -11,6 +11,7 @@ static struct {
     cu_resource handle;
     uint64_t id;
     cu_pointer start;
+    void *arrays[MOST_ARRAYS];
     blame blame;
 } released[COUNT(findings_tracker.released)];
 static size_t released_count;
@@ -105,6 +106,7 @@ void shared_remove(shared *s)
     released[place].handle = s->handle;
     released[place].id = s->state.id;
     released[place].start = s->start;
+    memcpy(released[place].arrays, s->arrays, sizeof s->arrays);
     released[place].blame = (blame){.muted = s->blame.muted};
     findings_withdraw_leak(&s->leak);
     gl_copy_drop(s);
@@ -146,14 +148,43 @@ static bool is_unknown_to_the_driver(cu_pointer address)
     return driver_memory_type(address, &type) && !type;
 }
 
+static void report_released(size_t place, const char *user, const char *what)
+{
+    const released_object *was = &findings_tracker.released[place];
+    REPORT(findings_about(&released[place].blame), RULE_WRITE_AFTER_UNMAP, was->label, was->where,
+           "%s is handed its %s after it was unregistered", user, what);
+}
+
 void shared_check_released_pointer(word value, const char *user)
 {
-    for (size_t i = 0; value && i < MIN(released_count, COUNT(released)); i++) {
-        const released_object *was = &findings_tracker.released[i];
+    for (size_t i = 0; value && i < MIN(released_count, COUNT(released)); i++)
         if (released[i].start == value && is_unknown_to_the_driver(value))
-            REPORT(findings_about(&released[i].blame), RULE_WRITE_AFTER_UNMAP, was->label, was->where,
-                   "%s is handed its pointer after it was unregistered", user);
-    }
+            report_released(i, user, "pointer");
+}
+
+void shared_check_released_array(word array, const char *user)
+{
+    if (!array || (findings_board->unseen & UNSEEN_EGL_IMAGE)) /* whose arrays come from calls with no hook */
+        return;
+    for (size_t i = 0; i < MIN(released_count, COUNT(released)); i++)
+        for (int j = 0; j < MOST_ARRAYS; j++)
+            if ((word)released[i].arrays[j] == array)
+                report_released(i, user, "array");
+}
+
+bool shared_was_released(uint64_t id)
+{
+    for (size_t i = 0; id && i < COUNT(released); i++)
+        if (released[i].id == id)
+            return !released[i].blame.muted;
+    return false;
+}
+
+void shared_report_released(uint64_t id, const char *user, const char *what)
+{
+    for (size_t i = 0; i < COUNT(released); i++)
+        if (released[i].id == id)
+            report_released(i, user, what);
 }
 
 void shared_note_array(shared *owner, void *array)
@@ -165,6 +196,10 @@ void shared_note_array(shared *owner, void *array)
                 s->arrays[i] = NULL;
                 place = s == owner ? i : place;
             }
+    for (size_t i = 0; i < COUNT(released); i++)
+        for (int j = 0; j < MOST_ARRAYS; j++)
+            if (released[i].arrays[j] == array)
+                released[i].arrays[j] = NULL;
     if (!owner)
         return;
     memmove(owner->arrays + 1, owner->arrays, (size_t)place * sizeof *owner->arrays);

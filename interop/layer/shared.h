@@ -92,6 +92,10 @@ void shared_forget_memory(cu_pointer start, cu_pointer end);
 bool shared_any_released(void);
 /* Reports `user` if the value is the pointer of a buffer that has been unregistered. */
 void shared_check_released_pointer(word value, const char *user);
+/* Likewise for an image. It must be passed as an array, since any host pointer may take over that address. */
+void shared_check_released_array(word array, const char *user);
+bool shared_was_released(uint64_t id); /* lately, so that a use of it can still be reported */
+void shared_report_released(uint64_t id, const char *user, const char *what); /* such as "surface object" */
 void shared_note_array(shared *owner, void *array); /* with NULL, it belongs to something else */
 
 /* Reports what the context has to do with a call's failure. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 typedef enum { SURFACE, TEXTURE } view_kind;
-static const char *const kind_names[] = {"surface", "texture"};
+static const char *const kind_names[] = {"surface object", "texture object"};
 
 typedef struct view {
     struct view *next;
@@ -39,9 +39,13 @@ static void forget(view_kind kind, word handle)
 
 static void creating(call *c)
 {
+    enum { LAST_ARRAY_KIND = 1 }; /* CU_RESOURCE_TYPE_MIPMAPPED_ARRAY */
+    const word *description = call_pointer(c, 2);
     shared *s = subject_of(c);
     if (s && !s->state.mapped)
-        cuda_check_use(s, ((const word *)call_pointer(c, 2))[1], c->hook->name, NULL);
+        cuda_check_use(s, description[1], c->hook->name, NULL);
+    if (!s && description && (unsigned)description[0] <= LAST_ARRAY_KIND)
+        shared_check_released_array(description[1], c->hook->name);
 }
 
 /* at: the kind. */
@@ -72,29 +76,48 @@ static shared *resource_of(const view *v)
     return handles_find(&findings_tracker.resources, v->resource);
 }
 
+typedef enum { OUT_OF_REACH, IN_A_MAP, NOT_SHARED } view_state;
+
+static view_state state_of(const view *v)
+{
+    const shared *s = resource_of(v);
+    if (s)
+        return s->state.mapped ? IN_A_MAP : OUT_OF_REACH;
+    return shared_was_released(v->resource) ? OUT_OF_REACH : NOT_SHARED;
+}
+
 /* A surface and a texture object can have the same handle. If using one of them is no mistake, that one is
  * taken to be meant. */
 static view *find(word handle)
 {
     view *found = NULL;
-    for (view *v = views; v; v = v->next) {
-        const shared *s = v->handle == handle ? resource_of(v) : NULL;
-        if (v->handle == handle && (!s || !found || (s->state.mapped && resource_of(found))))
+    for (view *v = views; v; v = v->next)
+        if (v->handle == handle && (!found || state_of(v) > state_of(found)))
             found = v;
-    }
     return found;
+}
+
+/* `s` is NULL if the object has been unregistered. */
+static void report_use(const signature *kernel, const view *v, shared *s)
+{
+    char text[LABEL_SIZE + 64];
+    TEXT_SET(text, "kernel '%s'", kernel->name);
+    if (!s) {
+        shared_report_released(v->resource, text, kind_names[v->kind]);
+        return;
+    }
+    TEXT_ADD(text, " is handed its %s", kind_names[v->kind]);
+    track_report_late_use(shared_tracker(s), &s->state, text);
 }
 
 static void use_outside_a_map(signature *kernel, unsigned index, view *v, shared *s)
 {
-    char use[LABEL_SIZE + 64];
-    TEXT_SET(use, "kernel '%s' is handed its %s object", kernel->name, kind_names[v->kind]);
     const bool certain = kernel->handles_in_a_map >> index & 1;
     if (!certain && (v->used_in_a_map || kernel->doubt))
         return;
     board_post **doubt = certain ? NULL : &kernel->doubt;
     findings_hold_back(doubt);
-    track_report_late_use(shared_tracker(s), &s->state, use);
+    report_use(kernel, v, s);
     findings_hold_back(NULL);
     if (doubt) {
         kernel->doubted_word = index;
@@ -114,9 +137,9 @@ void surfaces_check_argument(signature *kernel, word value, unsigned index, cu_s
         kernel->not_handles |= bit;
         findings_withdraw(doubted ? kernel->doubt : NULL);
     }
-    if (!s)
+    if (!v || state_of(v) == NOT_SHARED)
         return;
-    if (!s->state.mapped && !driver_is_capturing(stream)) {
+    if (!s || (!s->state.mapped && !driver_is_capturing(stream))) {
         use_outside_a_map(kernel, index, v, s);
         return;
     }
@@ -149,3 +172,4 @@ CUDA_HOOK(cuMipmappedArrayGetLevel, , 5000, .after = gave_level)
 CUDA_HOOK(cuArrayCreate, _v2, 3020, .after = made_array)
 CUDA_HOOK(cuArray3DCreate, _v2, 3020, .after = made_array)
 CUDA_HOOK(cuMipmappedArrayCreate, , 5000, .after = made_array)
+CUDA_HOOK(cuExternalMemoryGetMappedMipmappedArray, , 10000, .after = made_array)

@@ -69,3 +69,19 @@ CASE(an_ordinary_texture_object_beside_a_surface)
     OK(cu.TexObjectDestroy(texture));
     release_texture(image);
 }
+
+/* As at a resize. The new array may get the old one's handle, and the old surface is never destroyed. */
+CASE(replace_an_image_and_keep_its_surface)
+{
+    start(CORE);
+    CUdeviceptr first = 0;
+    for (int round = 0; round < 3; round++) {
+        const shared image = share_surface_texture();
+        const CUdeviceptr surface = lasting_surface(image.resource);
+        first = round ? first : surface;
+        paint(image.resource, surface);
+        write_image(image.resource, HALF);
+        release_texture(image);
+        OK(LAUNCH(fill_bounded, NULL, FILL_ARGUMENTS(first, 0, HALF))); /* a seed */
+    }
+}

@@ -51,3 +51,40 @@ CASE(write_a_surface_on_an_unordered_stream)
     OK(cu.StreamSynchronize(stream));
     release_texture(image);
 }
+
+CASE(launch_on_a_surface_after_unregister)
+{
+    start(CORE);
+    shared image = share_surface_texture();
+    OK(MAP(image.resource, NULL));
+    const CUdeviceptr surface = new_surface(array_of(image.resource));
+    OK(FILL(surface, 0, HALF, NULL));
+    OK(UNMAP(image.resource, NULL));
+    OK(UNREGISTER(image.resource));   // earlier
+    OK(FILL(surface, 0, HALF, NULL)); // here: write-after-unmap
+}
+
+static CUarray array_of_a_released_image(void)
+{
+    shared image = share_surface_texture();
+    OK(MAP(image.resource, NULL));
+    CUarray array = array_of(image.resource);
+    OK(UNMAP(image.resource, NULL));
+    OK(UNREGISTER(image.resource));
+    return array;
+}
+
+CASE(copy_to_an_array_after_unregister)
+{
+    start(CORE);
+    const CUDA_MEMCPY2D copy = copy_to_array(array_of_a_released_image(), HALF, 0);
+    cu.Memcpy2D(&copy); // here: write-after-unmap
+}
+
+CASE(make_a_surface_after_unregister)
+{
+    start(CORE);
+    const CUDA_RESOURCE_DESC description = {.array = array_of_a_released_image()};
+    CUdeviceptr surface;
+    cu.SurfObjectCreate(&surface, &description); // here: write-after-unmap
+}

@@ -61,10 +61,18 @@ static char *row_of(const copy_side *side, size_t row)
     return start + y * side->pitch + side->x_bytes;
 }
 
+/* A registration holds its array within itself. */
+static bool is_array(cu_array array)
+{
+    return object_exists(ARRAY, array) ||
+           object_exists(RESOURCE, (char *)array - offsetof(struct CUgraphicsResource_st, array));
+}
+
 static bool fits(const copy_side *side, const copy_2d *copy)
 {
-    return side->memory_type != CUMEM_ARRAY || (side->x_bytes + copy->row_bytes <= side->array->row_bytes &&
-                                                side->y + copy->rows <= side->array->rows);
+    return side->memory_type != CUMEM_ARRAY ||
+           (is_array(side->array) && side->x_bytes + copy->row_bytes <= side->array->row_bytes &&
+            side->y + copy->rows <= side->array->rows);
 }
 
 cu_result cuMemcpy2D_v2(const copy_2d *copy)
