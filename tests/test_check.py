@@ -305,6 +305,20 @@ def test_ignore():
     check(program("crash_after_a_mistake"), "--ignore", "unmap-unmapped", status=128 + signal.SIGSEGV)
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("enlarge_and_draw_while_mapped", "buffer-reallocated", "draw-while-mapped"),
+        ("register_twice_and_draw_while_mapped", "double-register", "draw-while-mapped"),
+        ("delete_and_never_unregister", "buffer-deleted-first", "leaked-registration"),
+        ("map_a_pair_of_which_one_is_mapped", "double-map", "unmap-unmapped"),
+    ],
+)
+def test_an_ignored_rule_hides_no_other(name, first, second):
+    assert check(program(name), status=4).rules == [first]
+    assert check(program(name), "--ignore", first, status=4).rules == [second]
+
+
 @on_each_driver
 def test_leaks(path):
     name = "leave_an_allocation_to_the_exit"

@@ -46,7 +46,7 @@ static _Thread_local struct {
     blame *subject;
     board_post **doubt;
     uint64_t call;
-    bool explained;
+    bool explained, blamed;
     char driver_error[96];
 } now;
 
@@ -73,7 +73,7 @@ void findings_begin_call(void)
     now.call = ++calls;
     now.here = NULL;
     now.subject = NULL;
-    now.explained = false;
+    now.explained = now.blamed = false;
     now.driver_error[0] = '\0';
 }
 
@@ -132,6 +132,11 @@ reporter *findings_about(blame *subject)
 bool findings_call_explained(void)
 {
     return now.explained;
+}
+
+bool findings_call_blamed(void)
+{
+    return now.blamed;
 }
 
 bool findings_include(rule_id rule)
@@ -217,6 +222,7 @@ static void hear(void *unused, const fsc_diagnostic *d)
     blame *b = now.subject;
     const bool consequence = b && is_consequence(b, rule, d->where), counts = !findings_board->ignored[rule];
     now.explained = true;
+    now.blamed = now.blamed || counts;
     board_post *posted =
         silenced || consequence ? NULL : post(rule, d, now.doubt ? POST_DOUBTFUL : POST_CERTAIN);
     if (now.doubt) {
@@ -226,7 +232,7 @@ static void hear(void *unused, const fsc_diagnostic *d)
     blamed_for[rule] = blamed_for[rule] || (posted && counts);
     if (b && !consequence)
         *b = (blame){.blamed = counts, .rule = rule, .where = d->where, .call = now.call};
-    if (b && is_lasting(rule))
+    if (b && counts && is_lasting(rule))
         b->muted = true;
 }
 

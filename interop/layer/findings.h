@@ -28,6 +28,7 @@ const char *findings_here(void);
 /* For the rest of the call, reports are about that resource, or with NULL about none. */
 reporter *findings_about(blame *subject);
 bool findings_call_explained(void);  /* there has been a report in this call, even if it was held back */
+bool findings_call_blamed(void);     /* and its rule is not ignored */
 bool findings_include(rule_id rule); /* this process has been blamed for that */
 void findings_silence(void);         /* for good */
 

@@ -18,14 +18,15 @@ static void deleting(call *c)
     const GLuint *names = call_pointer(c, 2);
     const share_group *group = shared_any() ? contexts_current() : NULL;
     for (int i = 0; names && i < (int)call_unsigned(c, 1); i++) {
-        shared *s = group ? shared_by_name(group, (share_kind)c->hook->at[0], names[i]) : NULL;
         if (c->hook->at[0] == SHARE_TEXTURE)
             gl_views_forget(names[i]);
-        if (!s)
-            continue;
-        s->blame.blamed = false;
-        track_check_intact(shared_tracker(s), &s->state, &(observation){.native = NATIVE_DELETED});
-        findings_withdraw_leak(&s->leak);
+        for (shared *s; group && (s = shared_by_name(group, (share_kind)c->hook->at[0], names[i]));) {
+            s->deleted = true;
+            s->blame.blamed = false;
+            track_check_intact(shared_tracker(s), &s->state, &(observation){.native = NATIVE_DELETED});
+            if (findings_call_blamed())
+                findings_withdraw_leak(&s->leak);
+        }
     }
 }
 

@@ -106,7 +106,7 @@ static void mapped_or_unmapped(call *c)
     }
     if (first || !shared_may_be_unknown())
         driver_report_failure(c, first ? &first->blame : NULL, first ? first->state.label : NULL, NULL);
-    if (call_error(c) && findings_call_explained())
+    if (call_error(c) && findings_call_blamed())
         mute_batch(c);
 }
 

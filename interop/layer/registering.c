@@ -93,10 +93,11 @@ static void add(const call *c, const subject *what, double seconds)
     const fsc_native native = {.gl = what->name, .d3d = group ? &group->kinds[what->kind] : NULL};
     shared *twin = group ? shared_by_name(group, what->kind, what->name) : NULL;
     tracker *t = shared_tracker(NULL);
-    if (twin) {
+    if (twin)
         track_check_register(t, native, &(name_observation){.wanted = what->kind}, what->label);
+    const bool blamed = twin && findings_call_blamed();
+    if (blamed)
         findings_withdraw_leak(&twin->leak); /* the new handle has most likely overwritten it */
-    }
     if (!s || !track_add(t, &s->state, what->label)) {
         free(s);
         return;
@@ -107,7 +108,7 @@ static void add(const call *c, const subject *what, double seconds)
     s->group = group;
     s->context = cuda_contexts_current();
     s->thread = os_thread_id();
-    s->blame.muted = twin != NULL;
+    s->blame.muted = blamed;
     s->access = handle && what->kind == SHARE_BUFFER ? call_unsigned(c, 3) : 0;
     if (group && gl_open().version && gl_exists(what->kind, s->name))
         s->storage = gl_describe(what->kind, what->target, s->name);
@@ -118,7 +119,7 @@ static void add(const call *c, const subject *what, double seconds)
                      seconds);
     if (s->storage.size[0] > 0)
         track_check_gl_format(t, what->label, (unsigned)s->storage.format);
-    if (!twin)
+    if (!blamed)
         s->leak = findings_post_leak(RULE_LEAKED_REGISTRATION, what->label,
                                      "it was still registered when the program ended");
 }

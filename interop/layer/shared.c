@@ -32,10 +32,13 @@ shared *shared_by_handle(cu_resource handle)
 
 shared *shared_by_name(const share_group *group, share_kind kind, unsigned name)
 {
-    EACH_SHARED (s)
-        if (name && s->name == name && s->state.kind == kind && s->group == group && !s->blame.muted)
-            return s;
-    return NULL;
+    shared *found = NULL;
+    EACH_SHARED (s) {
+        const bool same = name && s->name == name && s->state.kind == kind && s->group == group;
+        if (same && !s->deleted && !s->blame.muted && (!found || s->state.mapped))
+            found = s;
+    }
+    return found;
 }
 
 shared *shared_by_legacy_name(unsigned name)
@@ -224,5 +227,6 @@ void shared_judge_context(shared *s, const call *c)
                               .on_its_thread = s->thread == os_thread_id()};
     track_check_context(shared_tracker(s), &seen, s->state.label,
                         destroyed ? s->group->ended_at : s->state.registered_at);
-    findings_withdraw_leak(&s->leak);
+    if (findings_call_blamed())
+        findings_withdraw_leak(&s->leak);
 }

@@ -45,6 +45,7 @@ typedef struct {
     resource state;     /* first, so that what the tracker finds is this */
     cu_resource handle; /* NULL with the cuGL...BufferObject calls, which go by name */
     unsigned name;
+    bool deleted;  /* by OpenGL, so the name may be another object's */
     GLenum target; /* of an image */
     share_group *group;
     cuda_context context;
@@ -73,6 +74,7 @@ typedef struct {
 
 bool shared_any(void);
 shared *shared_by_handle(cu_resource handle);
+/* Of two registrations of one object, the one that is mapped. */
 shared *shared_by_name(const share_group *group, share_kind kind, unsigned name);
 shared *shared_by_legacy_name(unsigned name);
 /* As shared_by_handle, but one that is null or was released is reported under `rule`. */

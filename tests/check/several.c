@@ -87,3 +87,57 @@ CASE(leak_one_of_three)
     }
     exit(0);
 }
+
+/* ---- A mistake that leaves its object unusable, and then another one ---- */
+
+static void draw_within_a_map(CUgraphicsResource resource)
+{
+    OK(MAP(resource, NULL));
+    draw();
+    OK(UNMAP(resource, NULL));
+}
+
+CASE(enlarge_and_draw_while_mapped)
+{
+    start(CORE);
+    const shared buffer = share_vertices();
+    gl.BufferData(GL_ARRAY_BUFFER, 2L * BYTES, NULL, GL_DYNAMIC_DRAW);
+    draw_within_a_map(buffer.resource);
+    release_buffer(buffer);
+}
+
+CASE(register_twice_and_draw_while_mapped)
+{
+    start(CORE);
+    const shared buffer = share_vertices();
+    CUgraphicsResource second;
+    OK(REGISTER(second, buffer.name));
+    draw_within_a_map(second);
+    OK(UNREGISTER(second));
+    release_buffer(buffer);
+}
+
+/* The name comes back as that of another buffer, which is no mistake. */
+CASE(delete_and_never_unregister)
+{
+    start(COMPATIBILITY);
+    shared buffer = share_vertices();
+    gl.DeleteBuffers(1, &buffer.name);
+    gl.BindBuffer(GL_ARRAY_BUFFER, buffer.name);
+    gl.BufferData(GL_ARRAY_BUFFER, 2L * BYTES, NULL, GL_DYNAMIC_DRAW);
+    OK(REGISTER(buffer.resource, buffer.name));
+    release_buffer(buffer);
+    exit(0);
+}
+
+CASE(map_a_pair_of_which_one_is_mapped)
+{
+    start(CORE);
+    CUgraphicsResource pair[] = {share_vertices().resource, share_vertices().resource};
+    OK(MAP(pair[0], NULL));
+    cu.GraphicsMapResources(2, pair, NULL);
+    UNMAP(pair[1], NULL);
+    OK(UNMAP(pair[0], NULL));
+    OK(UNREGISTER(pair[0]));
+    OK(UNREGISTER(pair[1]));
+}
