@@ -181,6 +181,13 @@ def test_an_object_has_the_label_that_the_program_gave_it(path):
     assert [d["label"].split(maxsplit=2)[2] for d in found] == ["(%s?[2J?ab)", "(positions)"]
 
 
+def test_of_the_formats_that_count_channels_only_three_is_reported():
+    result = check(program("register_formats_that_are_counts_of_channels"), status=4)
+    diagnostic = only_diagnostic(result)
+    assert (diagnostic["rule"], diagnostic["count"]) == ("image-format", 1)
+    assert "0x0003" in diagnostic["message"]
+
+
 def test_two_draws_in_one_map_are_one_mistake():
     assert only_diagnostic(check(program("map_two_and_unmap_one"), status=4))["count"] == 3
 

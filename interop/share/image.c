@@ -74,8 +74,7 @@ static fsc_status refuse_format(session *s, const buffer *b)
         return track_report_dxgi_format(&s->tracker, b->state.label, format);
     TRY(track_check_gl_format(&s->tracker, b->state.label, format));
     return REFUSE(s, b->state.label,
-                  "CUDA can share its format, 0x%04X, but that is no fsc_format; use a sized one with red, "
-                  "such as GL_R8 or GL_RGBA8",
+                  "its format, 0x%04X, is no fsc_format; use a sized one with red, such as GL_R8 or GL_RGBA8",
                   format);
 }
 

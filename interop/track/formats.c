@@ -28,6 +28,12 @@ static bool is_listed(unsigned format)
            (format - integers < 36 && (format - integers) % 6 != 1);
 }
 
+/* OpenGL 1.0's names for LUMINANCE, LUMINANCE_ALPHA and RGBA. Whether CUDA takes them is not known. */
+static bool counts_listed_channels(unsigned format)
+{
+    return format == 1 || format == 2 || format == 4;
+}
+
 fsc_status track_check_gl_format(tracker *t, const char *label, unsigned internal_format)
 {
     static const struct {
@@ -54,7 +60,7 @@ fsc_status track_check_gl_format(tracker *t, const char *label, unsigned interna
                  {0x81A6, "GL_DEPTH_COMPONENT24"},
                  {0x8CAC, "GL_DEPTH_COMPONENT32F"},
                  {0x88F0, "GL_DEPTH24_STENCIL8"}};
-    if (is_listed(internal_format))
+    if (is_listed(internal_format) || counts_listed_channels(internal_format))
         return FSC_OK;
     char name[32];
     TEXT_SET(name, "0x%04X", internal_format);

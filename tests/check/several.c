@@ -141,3 +141,14 @@ CASE(map_a_pair_of_which_one_is_mapped)
     OK(UNREGISTER(pair[0]));
     OK(UNREGISTER(pair[1]));
 }
+
+/* Whether NVIDIA's driver shares these has not been tried, so this is no case for a GPU. */
+CASE(register_formats_that_are_counts_of_channels)
+{
+    start(COMPATIBILITY);
+    for (GLenum channels = 1; channels <= 4; channels++) {
+        shared texture = {new_texture(channels)};
+        OK(REGISTER_IMAGE(texture.resource, texture.name, GL_TEXTURE_2D));
+        release_texture(texture);
+    }
+}
