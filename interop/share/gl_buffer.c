@@ -31,10 +31,10 @@ static unsigned bind(gl_graphics *gl, unsigned target, unsigned name)
     return (unsigned)before;
 }
 
-/* Sets aside an error of the caller's, so that it is not taken for the next call's. */
+/* Sets aside the caller's errors, so that none is taken for the next call's. */
 static unsigned begin_checked(gl_graphics *gl, unsigned name)
 {
-    const unsigned pending = gl->GetError();
+    const unsigned pending = gl_take_error(gl);
     if (pending)
         gl->base.stray_error = pending;
     return bind(gl, SHARED, name);

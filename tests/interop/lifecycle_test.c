@@ -1,3 +1,5 @@
+#include "../../interop/share/gl.h"
+#include "share/internal.h"
 #include "suite.h"
 
 #include <GL/glew.h>
@@ -329,6 +331,27 @@ static void the_callers_state_is_left_alone(void **state)
     rig_delete(&mine);
 }
 
+static unsigned errors_left, (*real_get_error)(void);
+
+/* Mesa keeps one error, but OpenGL lets a driver keep one of each kind. */
+static unsigned get_one_of_two_errors(void)
+{
+    return errors_left ? GL_INVALID_ENUM + --errors_left : real_get_error();
+}
+
+static void two_pending_gl_errors_are_both_the_callers(void **state)
+{
+    (void)state;
+    if (rig_desc().graphics != FSC_GRAPHICS_GL)
+        skip();
+    gl_graphics *gl = (gl_graphics *)interop_graphics(io);
+    real_get_error = gl->GetError;
+    gl->GetError = get_one_of_two_errors;
+    errors_left = 2;
+    assert_ok(fsc_buffer_release(io, new_buffer(BYTES)));
+    assert_heard(rules, "unchecked-error ");
+}
+
 int lifecycle_tests(void)
 {
     const struct CMUnitTest tests[] = {WITH_INTEROP(frames_reach_the_graphics_buffer),
@@ -346,6 +369,7 @@ int lifecycle_tests(void)
                                        WITH_INTEROP(close_from_the_wrong_thread_is_refused),
                                        WITH_INTEROP(bad_arguments_are_named),
                                        WITH_INTEROP(structs_can_grow),
-                                       WITH_INTEROP(the_callers_state_is_left_alone)};
+                                       WITH_INTEROP(the_callers_state_is_left_alone),
+                                       WITH_INTEROP(two_pending_gl_errors_are_both_the_callers)};
     return cmocka_run_group_tests_name("lifecycle", tests, NULL, NULL);
 }
