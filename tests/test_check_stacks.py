@@ -86,3 +86,14 @@ def test_a_cpp_stack_has_whole_names_and_only_the_programs_frames(flags):
         ("main", "7"),
     ]
     assert "std::" not in result.err
+
+
+@needs_the_layer
+def test_a_long_path_keeps_its_file_and_line():
+    Path("deep.c").write_text(f"""
+int cuGraphicsMapResources(unsigned, void **, void *);
+#line 1234 "{"/folder" * 70}/deep.c"
+int main(void) {{ cuGraphicsMapResources(1, &(void *){{0}}, 0); }}
+""")
+    subprocess.run(["cc", "-g", "deep.c", BUILD / "double/libcuda.so.1"], check=True)
+    assert "/folder/deep.c:1234\n" in call("check", "./a.out", path="double", status=4).err

@@ -1,6 +1,7 @@
 #include "symbols.h"
 
-#include "base/support.h"
+#include "base/files.h"
+#include "diagnose/reporter.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -67,6 +68,13 @@ static source_frame *add_frame(whole_stack *s, const char *module, const char *s
     return frame;
 }
 
+static void set_place(source_frame *frame, const char *file, int line)
+{
+    char whole[OS_PATH_MAX + 16];
+    TEXT_SET(whole, "%s:%d", file, line);
+    place_copy(frame->place, sizeof frame->place, whole);
+}
+
 /* Clang leaves out the index that libdw's own search needs. */
 static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
 {
@@ -99,7 +107,7 @@ static void add_inlined(whole_stack *s, const char *module, Dwarf_Die *unit, Dwa
         const char *name = dwarf_diename(&scopes[i]),
                    *caller = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
         source_frame *frame = add_frame(s, module, name ? name : "");
-        TEXT_SET(frame->place, "%s:%d", *file, *line);
+        set_place(frame, *file, *line);
         *file = caller ? caller : "?";
         *line = (int)number_of(&scopes[i], DW_AT_call_line);
     }
@@ -128,7 +136,7 @@ static void add_address(whole_stack *s, const char *path, Dwarf_Addr address)
     source_frame *frame = add_frame(s, path, symbol ? symbol : "");
     s->has_line[s->depth - 1] = file != NULL;
     if (file)
-        TEXT_SET(frame->place, "%s:%d", file, line);
+        set_place(frame, file, line);
     else
         TEXT_SET(frame->place, "%s+0x%llx (%s)", frame->function,
                  (unsigned long long)(symbol ? offset : address), slash ? slash + 1 : path);

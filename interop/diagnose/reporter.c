@@ -94,6 +94,15 @@ void diagnostic_print(const fsc_diagnostic *d)
     fflush(stderr); /* which Windows buffers when it is a file */
 }
 
+void place_copy(char *to, size_t size, const char *place)
+{
+    const size_t length = strlen(place);
+    const char *end = length < size ? place : place + length - (size - sizeof "...");
+    while (end != place && (*end & 0xC0) == 0x80) /* within a UTF-8 character */
+        end++;
+    text_format(to, size, "%s%s", end == place ? "" : "...", end);
+}
+
 static uint64_t count_occurrence(reporter *r, const fsc_diagnostic *d)
 {
     const uint64_t key = diagnostic_key(d);
@@ -103,7 +112,7 @@ static uint64_t count_occurrence(reporter *r, const fsc_diagnostic *d)
     size_t slot = r->distinct < COUNT(r->seen) ? r->distinct++ : COUNT(r->seen) - 1;
     r->seen[slot].key = key;
     r->seen[slot].rule = diagnostic_rule(d);
-    TEXT_SET(r->seen[slot].where, "%s", d->where);
+    place_copy(r->seen[slot].where, sizeof r->seen[slot].where, d->where);
     return r->seen[slot].count = 1;
 }
 

@@ -34,6 +34,9 @@ fsc_status report_failure(reporter *r, fsc_status status, const failure *why);
 void reporter_relay(void *user, const fsc_diagnostic *diagnostic);
 void reporter_print_repeats(const reporter *r);
 
+/* A place that does not fit loses its start, since its end has the file's name and the line. */
+void place_copy(char *to, size_t size, const char *place);
+
 uint64_t diagnostic_key(const fsc_diagnostic *d); /* the same for repeats, and only for them */
 rule_id diagnostic_rule(const fsc_diagnostic *d);
 void diagnostic_print(const fsc_diagnostic *d); /* to stderr, unless it is a repeat */

@@ -1,4 +1,5 @@
 #include "../../interop/share/gl.h"
+#include "diagnose/reporter.h"
 #include "share/internal.h"
 #include "suite.h"
 
@@ -352,6 +353,21 @@ static void two_pending_gl_errors_are_both_the_callers(void **state)
     assert_heard(rules, "unchecked-error ");
 }
 
+static void the_summary_keeps_the_end_of_a_long_place(void **state)
+{
+    (void)state;
+    static reporter repeats;
+    char where[400] = "";
+    for (int i = 0; i < 100; i++)
+        TEXT_ADD(where, "\xC3\xA9/");
+    TEXT_ADD(where, "a_main.c:1234");
+    repeats = (reporter){listening_desc().on_diagnostic, &heard, where};
+    REPORT(&repeats, RULE_DOUBLE_MAP, NULL, NULL, "it is already mapped");
+    assert_heard(rules, "double-map ");
+    assert_contains(repeats.seen[0].where, "/a_main.c:1234");
+    assert_memory_equal(repeats.seen[0].where, ".../", 4);
+}
+
 int lifecycle_tests(void)
 {
     const struct CMUnitTest tests[] = {WITH_INTEROP(frames_reach_the_graphics_buffer),
@@ -370,6 +386,7 @@ int lifecycle_tests(void)
                                        WITH_INTEROP(bad_arguments_are_named),
                                        WITH_INTEROP(structs_can_grow),
                                        WITH_INTEROP(the_callers_state_is_left_alone),
+                                       WITH_INTEROP(the_summary_keeps_the_end_of_a_long_place),
                                        WITH_INTEROP(two_pending_gl_errors_are_both_the_callers)};
     return cmocka_run_group_tests_name("lifecycle", tests, NULL, NULL);
 }
