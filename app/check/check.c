@@ -102,7 +102,6 @@ static int start(char **arguments, sigset_t *signals, pid_t *out)
     sigemptyset(signals);
     for (size_t i = 0; i < COUNT(watched); i++)
         sigaddset(signals, watched[i]);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the program's status would be lost */
     sigprocmask(SIG_BLOCK, signals, &before);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

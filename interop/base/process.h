@@ -10,6 +10,9 @@ typedef struct os_process os_process;
 typedef struct {
     int status;  /* the exit status, if it exited */
     int crashed; /* else the signal or exception that ended it */
+    /* The host ignores SIGCHLD, or has reaped the child itself. Both of the above are then 0, so the child
+     * must be judged by what it made. */
+    bool unknown;
 } os_exit;
 
 /* Searches the PATH for arguments[0]; the list ends with NULL. The child's stdout and stderr are captured,

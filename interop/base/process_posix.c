@@ -99,12 +99,15 @@ os_exit os_process_finish(os_process *process, char *output, size_t size)
     int status = 0;
     shutdown(process->input, SHUT_WR);
     close(process->input);
-    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
+    pid_t ended;
+    while ((ended = waitpid(process->id, &status, 0)) < 0 && errno == EINTR)
         ;
     ssize_t length = pread(process->output, output, size - 1, 0);
     output[length > 0 ? length : 0] = '\0';
     close(process->output);
     free(process);
+    if (ended < 0)
+        return (os_exit){.unknown = true};
     return WIFSIGNALED(status) ? (os_exit){-1, WTERMSIG(status)} : (os_exit){WEXITSTATUS(status), 0};
 }
 
@@ -156,6 +159,7 @@ char **os_program_start(int *count,
     /* A closed pipe or a file size limit should fail the write, so that teardown still runs. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* a parent may have left it ignored, which loses every child's status */
     return arguments;
 }
 

@@ -1,9 +1,11 @@
 #include "../../interop/share/gl.h"
+#include "base/process.h"
 #include "diagnose/reporter.h"
 #include "share/internal.h"
 #include "suite.h"
 
 #include <GL/glew.h>
+#include <signal.h>
 
 static void frames_reach_the_graphics_buffer(void **state)
 {
@@ -368,6 +370,29 @@ static void the_summary_keeps_the_end_of_a_long_place(void **state)
     assert_memory_equal(repeats.seen[0].where, ".../", 4);
 }
 
+#ifndef _WIN32
+static os_exit run_a_failing_child(void)
+{
+    char output[8];
+    os_process *child = os_process_start((const char *[]){"false", NULL});
+    assert_non_null(child);
+    return os_process_finish(child, output, sizeof output);
+}
+
+static void a_host_may_ignore_its_children(void **state)
+{
+    (void)state;
+    signal(SIGCHLD, SIG_IGN);
+    const os_exit in_a_host = run_a_failing_child();
+    os_program_start(&(int){0}, NULL);
+    const os_exit in_the_program = run_a_failing_child();
+    signal(SIGCHLD, SIG_DFL);
+    assert_true(in_a_host.unknown);
+    assert_false(in_the_program.unknown);
+    assert_int_equal(in_the_program.status, 1);
+}
+#endif
+
 int lifecycle_tests(void)
 {
     const struct CMUnitTest tests[] = {WITH_INTEROP(frames_reach_the_graphics_buffer),
@@ -386,6 +411,10 @@ int lifecycle_tests(void)
                                        WITH_INTEROP(bad_arguments_are_named),
                                        WITH_INTEROP(structs_can_grow),
                                        WITH_INTEROP(the_callers_state_is_left_alone),
+#ifndef _WIN32
+                                       cmocka_unit_test(a_host_may_ignore_its_children),
+#endif
+
                                        WITH_INTEROP(the_summary_keeps_the_end_of_a_long_place),
                                        WITH_INTEROP(two_pending_gl_errors_are_both_the_callers)};
     return cmocka_run_group_tests_name("lifecycle", tests, NULL, NULL);
