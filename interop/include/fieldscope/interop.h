@@ -50,6 +50,9 @@ typedef enum fsc_transfer {
     FSC_TRANSFER_CUDA       /* zero-copy or else staged: a map always gives device memory */
 } fsc_transfer;
 
+/* Deep checks wait for the whole CUDA context, which CUDA forbids while any of its streams is being captured
+ * into a graph. A checked launch into the captured stream is safe; make other calls before or after the
+ * capture. */
 typedef enum fsc_checks {
     FSC_CHECKS_BASIC = 0, /* state, thread, context, size and handle: always on */
     FSC_CHECKS_DEEP       /* also contents, and a wait after each launch; FIELDSCOPE_CHECKS=deep forces it */
