@@ -91,13 +91,19 @@ static bool attach(graphics *g, const fsc_interop_desc *desc)
     return true;
 }
 
+/* A dynamic buffer can be written only through a map that discards all of it. */
+static bool upload_discards(const graphics_buffer *b)
+{
+    return describe(b->native.d3d).Usage != D3D11_USAGE_DEFAULT;
+}
+
 static bool upload(graphics *g, const graphics_buffer *b, const void *from, size_t bytes)
 {
     ID3D11DeviceContext *context;
     D3D11_MAPPED_SUBRESOURCE mapped;
     bool done = true;
     ID3D11Device_GetImmediateContext(device_of(g), &context);
-    if (describe(b->native.d3d).Usage == D3D11_USAGE_DEFAULT) {
+    if (!upload_discards(b)) {
         ID3D11DeviceContext_UpdateSubresource(context, b->native.d3d, 0,
                                               (&(D3D11_BOX){0, 0, 0, (UINT)bytes, 1, 1}), from, 0, 0);
     } else if ((done = d3d_succeeded(
@@ -151,7 +157,8 @@ static bool cuda_device_of(graphics *g, const cuda_driver *cu, int *device, obst
     return (!result && count > 0) || d3d_on_other_adapter(g, cu, result, why);
 }
 
-static const storage_api buffers = {D3D_BUFFER_MEMBERS, .upload = upload, .download = download};
+static const storage_api buffers = {D3D_BUFFER_MEMBERS, .upload = upload, .upload_discards = upload_discards,
+                                    .download = download};
 
 const graphics_api graphics_d3d11 = {D3D_SHARED_MEMBERS,  .name = "Direct3D 11",
                                      .attach = attach,    .cuda_device = cuda_device_of,

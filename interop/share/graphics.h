@@ -46,6 +46,8 @@ typedef struct {
     /* Whether it could be allocated or copied at this moment. NULL if it always can. */
     bool (*can_copy)(graphics *g, const graphics_buffer *b);
     bool (*upload)(graphics *g, const graphics_buffer *b, const void *from, size_t bytes);
+    /* An upload loses the bytes past those that it writes. NULL if none does. */
+    bool (*upload_discards)(const graphics_buffer *b);
     bool (*download)(graphics *g, const graphics_buffer *b, void *to, size_t bytes);
     cu_result (*cuda_register)(graphics *g, const cuda_driver *cu, graphics_buffer *b, cu_resource *out);
     cu_result (*cuda_unregister)(graphics *g, const cuda_driver *cu, graphics_buffer *b,

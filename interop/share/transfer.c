@@ -223,8 +223,11 @@ static fsc_status publish_one(session *s, buffer *b)
     }
     if (zero_copy(s))
         return copy(s, b, b->direct, work_side(b), b->state.used);
+    const storage_api *calls = storage_calls(s->graphics, &b->storage);
+    /* Past the bytes in use, `written` still holds the old contents that the map loaded. */
+    const bool whole = b->keep_contents && calls->upload_discards && calls->upload_discards(&b->storage);
     if (b->state.used &&
-        !storage_calls(s->graphics, &b->storage)->upload(s->graphics, &b->storage, written, b->state.used))
+        !calls->upload(s->graphics, &b->storage, written, whole ? b->storage.bytes : b->state.used))
         return session_graphics_failed(s, &b->state);
     return FSC_OK;
 }

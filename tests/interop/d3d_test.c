@@ -121,6 +121,28 @@ static void a_write_only_buffer_is_named(void **state)
     IDirect3DVertexBuffer9_Release(mine);
 }
 
+static void a_dynamic_buffer_keeps_what_is_not_in_use(void **state)
+{
+    (void)state;
+    const D3D11_BUFFER_DESC desc = {BYTES, D3D11_USAGE_DYNAMIC, D3D11_BIND_VERTEX_BUFFER,
+                                    D3D11_CPU_ACCESS_WRITE};
+    ID3D11Buffer *mine;
+    fsc_buffer buffer;
+    if (!is_eleven())
+        skip();
+    assert_int_equal(ID3D11Device_CreateBuffer((ID3D11Device *)rig_desc().d3d_device, &desc, NULL, &mine),
+                     S_OK);
+    assert_ok(
+        fsc_buffer_register(io, &buffer, &(fsc_buffer_desc){.native.d3d = mine, .keep_contents = true}));
+    write_frame(buffer, 1, WORDS);
+    assert_ok(fsc_buffer_use(io, buffer, 40));
+    write_frame(buffer, 2, 10);
+    assert_holds(buffer, 2, 0, 10);
+    assert_holds(buffer, 1, 10, WORDS - 10);
+    assert_ok(fsc_buffer_release(io, buffer));
+    ID3D11Buffer_Release(mine);
+}
+
 static void assert_staged_because(void *device, const char *rule, const char *reason)
 {
     fsc_interop_desc desc = listening_desc();
@@ -193,10 +215,10 @@ static void devices_that_cannot_share_are_named(void **state)
 
 int d3d_tests(void)
 {
-    const struct CMUnitTest always[] = {WITH_INTEROP(a_lost_device_is_named_and_cleaned_up_in_order),
-                                        WITH_INTEROP(releasing_a_registered_buffer_is_noticed),
-                                        WITH_INTEROP(a_texture_is_refused),
-                                        WITH_INTEROP(a_write_only_buffer_is_named)};
+    const struct CMUnitTest always[] = {
+        WITH_INTEROP(a_lost_device_is_named_and_cleaned_up_in_order),
+        WITH_INTEROP(releasing_a_registered_buffer_is_noticed), WITH_INTEROP(a_texture_is_refused),
+        WITH_INTEROP(a_dynamic_buffer_keeps_what_is_not_in_use), WITH_INTEROP(a_write_only_buffer_is_named)};
     const struct CMUnitTest with_double[] = {WITH_INTEROP(devices_that_cannot_share_are_named)};
     return cmocka_run_group_tests_name("Direct3D", always, NULL, NULL) +
            (rig_driver_symbol("double_fail")
