@@ -33,8 +33,8 @@ if(NOT WIN32 AND NOT FSC_INTEROP_ONLY)
   fsc_folder(layer
     SOURCES allocating.c contexts.c cuda_contexts.c cuda_uses.c detour.c driver_query.c findings.c fresh.c gl_contents.c
             gl_copy.c gl_draws.c gl_objects.c gl_query.c gl_ranges.c gl_uses.c gl_vertices.c gl_views.c hook.c launching.c
-            lookup.c mapping.c modules.c probe.c python.c registering.c runtime_launches.c shadow.c shared.c signatures.c
-            streams.c surfaces.c
+            lookup.c mapping.c modules.c probe.c python.c registering.c resetting.c runtime_launches.c shadow.c shared.c
+            signatures.c streams.c surfaces.c
     SHARES board.h
     USES cuda track)
   set_source_files_properties(layer/lookup.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")

@@ -1,4 +1,4 @@
-/* The program's CUDA contexts. When one ends, the driver releases everything that was made in it. */
+/* Which of the program's CUDA contexts an object belongs to. */
 #ifndef FSC_CUDA_CONTEXTS_H
 #define FSC_CUDA_CONTEXTS_H
 

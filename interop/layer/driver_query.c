@@ -3,7 +3,7 @@
 static cuda_queries queries;
 
 /* Threads that come together each look the functions up, since one that waited for another could deadlock. */
-void driver_load(void)
+void driver_load(os_function (*find)(const char *symbol))
 {
     static os_mutex storing = OS_MUTEX_INIT;
     static atomic_bool loaded;
@@ -11,7 +11,7 @@ void driver_load(void)
         return;
     cuda_queries cu;
 #define CUDA_LOAD(name, suffix, parameters)                                                                  \
-    cu.name = (cu_result(*) parameters)hook_find_real(#name #suffix); // NOLINT(bugprone-macro-parentheses)
+    cu.name = (cu_result(*) parameters)find(#name #suffix); // NOLINT(bugprone-macro-parentheses)
     LAYER_CUDA(CUDA_LOAD)
     DEEP_CUDA(CUDA_LOAD)
     os_lock(&storing);

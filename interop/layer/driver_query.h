@@ -45,7 +45,8 @@ typedef struct {
     DEEP_CUDA(CUDA_MEMBER)
 } cuda_queries;
 
-void driver_load(void); /* ahead of the handlers of a CUDA call, and not under the layer's lock */
+/* Ahead of the handlers of a CUDA call, and not under the layer's lock. */
+void driver_load(os_function (*find)(const char *symbol));
 const cuda_queries *driver(void);
 cuda_error_text driver_error_of(const call *c);
 bool driver_is_capturing(cu_stream stream);

@@ -107,7 +107,7 @@ static void prepare(call *c)
         return;
     findings_load_unwinder();
     if (c->hook->name)
-        driver_load();
+        driver_load(hook_find_real);
 }
 
 #define WORD_AT(n) arguments[n]
