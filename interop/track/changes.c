@@ -3,6 +3,7 @@
 
 /* Registrations in a row from one call site, each mapped once, that count as one for every frame. */
 #define SINGLE_USE_ROUNDS 3
+#define ROUNDS_OF_ANY_OBJECT 100 /* more than a program fills one by one as it starts */
 
 bool track_add(tracker *t, resource *r, const char *label)
 {
@@ -82,17 +83,19 @@ static single_use_site *make_room(tracker *t)
     return &t->single_use[place % COUNT(t->single_use)];
 }
 
-void track_released_cleanly(tracker *t, const resource *r, bool made_anew, double unregister_seconds)
+/* Of that object, or of any if `native` is zeroed. True if it was reported. */
+static bool count_round(tracker *t, const resource *r, fsc_native native, unsigned enough,
+                        double unregister_seconds)
 {
-    const single_use_site first = {r->registered_at, r->bytes, made_anew ? (fsc_native){0} : r->native};
+    const single_use_site first = {r->registered_at, r->bytes, native};
     single_use_site *site = find_site(t, &first);
     if (r->maps != 1) {
         if (site)
             *site = (single_use_site){0};
-        return;
+        return false;
     }
     if (site && r->releases_before <= site->last_release) /* it lived beside the last round's object */
-        return;
+        return false;
     if (!site) {
         site = make_room(t);
         *site = first;
@@ -102,11 +105,19 @@ void track_released_cleanly(tracker *t, const resource *r, bool made_anew, doubl
     if (site->rounds > 0)
         site->seconds += r->register_seconds + unregister_seconds;
     site->rounds++;
-    if (site->rounds >= SINGLE_USE_ROUNDS)
+    if (site->rounds >= enough)
         REPORT(
             t->reporter, RULE_REGISTER_EVERY_FRAME, r->label, r->registered_at,
             "it was registered, mapped once and released %u times in a row, at a cost of %.3f ms each time",
             site->rounds, 1e3 * site->seconds / (site->rounds - 1));
+    return site->rounds >= enough;
+}
+
+void track_released_cleanly(tracker *t, const resource *r, bool made_anew, double unregister_seconds)
+{
+    if (made_anew || !count_round(t, r, r->native, SINGLE_USE_ROUNDS, unregister_seconds))
+        count_round(t, r, (fsc_native){0}, made_anew ? SINGLE_USE_ROUNDS : ROUNDS_OF_ANY_OBJECT,
+                    unregister_seconds);
 }
 
 void track_remember_release(tracker *t, uint64_t id, const char *label)

@@ -105,7 +105,8 @@ void track_used(resource *r, size_t bytes);
 void track_mapped(const tracker *t, resource *r, void *stream);
 void track_unmapped(const tracker *t, resource *r);
 /* Ahead of track_remove. Reports a call site that keeps registering one object for a single map. Those that
- * are `made_anew` for each registration count as one object if they have one size and follow each other. */
+ * are `made_anew` for each registration count as one object if they have one size and follow each other. So
+ * do the caller's own, after many more rounds. */
 void track_released_cleanly(tracker *t, const resource *r, bool made_anew, double unregister_seconds);
 void track_remove(tracker *t, const resource *r);
 void track_remember_release(tracker *t, uint64_t id, const char *label); /* of any kind of object */

@@ -128,6 +128,20 @@ static void each_of_the_callers_buffers_has_its_own_rounds(void **state)
         rig_delete(&mine[i]);
 }
 
+static void another_buffer_in_each_frame_is_found_in_the_end(void **state)
+{
+    (void)state;
+    fsc_native mine[100] = {{0}};
+    for (size_t i = 0; i < COUNT(mine); i++) {
+        assert_heard(rules, "");
+        rig_allocate(&mine[i], BYTES);
+        use_once(&mine[i], 1);
+    }
+    assert_heard(rules, "register-every-frame ");
+    for (size_t i = 0; i < COUNT(mine); i++)
+        rig_delete(&mine[i]);
+}
+
 static void a_diagnostic_names_both_calls_and_counts_repeats(void **state)
 {
     (void)state;
@@ -401,6 +415,7 @@ int lifecycle_tests(void)
                                        WITH_INTEROP(a_damaged_member_costs_the_others_nothing),
                                        WITH_INTEROP(buffers_that_live_together_are_one_round),
                                        WITH_INTEROP(each_of_the_callers_buffers_has_its_own_rounds),
+                                       WITH_INTEROP(another_buffer_in_each_frame_is_found_in_the_end),
                                        WITH_INTEROP(a_diagnostic_names_both_calls_and_counts_repeats),
                                        WITH_INTEROP(stale_handles_are_never_followed),
                                        WITH_INTEROP(resizing_keeps_the_handle_and_mends_a_reallocation),
