@@ -373,3 +373,13 @@ def test_a_host_may_have_a_decimal_comma():
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./de_DE"], check=True)
     variables = environment(LOCPATH=Path.cwd(), PYTHONPATH=ROOT / "python")
     subprocess.run([sys.executable, "-c", IN_GERMAN], env=variables, check=True)
+
+
+def test_a_host_that_ignores_its_children_still_hears_the_compiler():
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        Field(written("CHANNELS(u) STEP { next.u = 8.25; }"), (2, 2), compute="cpu").close()
+        with pytest.raises(fieldscope.Error, match=r"my\.field:1: error.*oops"):
+            Field(written("CHANNELS(u) STEP { next.u = oops; }"), (2, 2), compute="cpu")
+    finally:
+        signal.signal(signal.SIGCHLD, before)

@@ -16,7 +16,7 @@ static journal_entry *entry_for(journal *j, const fsc_diagnostic *d)
     journal_entry *entry = &j->entries[j->entry_count++];
     *entry = (journal_entry){.key = key, .rule = diagnostic_rule(d), .frame = j->frame};
     TEXT_SET(entry->label, "%s", d->label);
-    TEXT_SET(entry->where, "%s", d->where);
+    place_copy(entry->where, sizeof entry->where, d->where);
     return entry;
 }
 
@@ -34,7 +34,7 @@ static void hear_diagnostic(void *user, const fsc_diagnostic *d)
     /* The first words stand, except for a measured cost, which improves, and a fault that has come back. */
     if (entry->heard == 0 || rule == RULE_REGISTER_EVERY_FRAME) {
         TEXT_SET(entry->message, "%s", d->message);
-        TEXT_SET(entry->earlier, "%s", d->earlier);
+        place_copy(entry->earlier, sizeof entry->earlier, d->earlier);
         TEXT_SET(entry->driver_error, "%s", d->driver_error);
         TEXT_SET(entry->fix, "%s", d->fix);
     }

@@ -132,7 +132,7 @@ fsc_status report(reporter *r, finding what, const char *format, ...)
     char message[1536];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_list(message, sizeof message, format, arguments);
     va_end(arguments);
 
     const fsc_rule *rule = fsc_rule_at(what.rule);

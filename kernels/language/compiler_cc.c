@@ -133,15 +133,16 @@ static fsc_status build(const equation *e, command *c, const char *path, failure
     size_t length = 0;
     char *library = end.status == 0 ? read_whole_file(output, SIZE_MAX - 1, &length) : NULL;
     const bool stored = library && cache_write(path, library, length);
+    const bool failed = end.status != 0 || (end.unknown && !library);
     free(library);
     os_file_remove(output);
     if (end.crashed)
         return FAIL(why, FSC_ERROR_UNAVAILABLE, "the C compiler '%s' was ended by signal %d", c->words[0],
                     end.crashed);
-    if (end.status != 0 && failed_by_itself(log))
+    if (failed && failed_by_itself(log))
         return FAIL(why, FSC_ERROR_UNAVAILABLE, "the C compiler '%s' failed, and found no fault in %s:\n%s",
                     c->words[0], e->path, log);
-    if (end.status != 0)
+    if (failed)
         return explain_log(e, log, why);
     return stored ? FSC_OK : FAIL(why, FSC_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
 }
