@@ -149,7 +149,12 @@ def test_the_nearer_point_hides_the_other(path):
     for points in ([low, high], [high, low]):
         pixels = dots(np.array(corners + points), "--camera", "0,89,1", path=path)
         assert count_colour(pixels, (255, 255, 255)) > 20
-        assert count_colour(pixels, (0, 0, 0)) < count_colour(pixels, (255, 255, 255)) / 2  # a crescent
+        # The box stretches z, so at 89 degrees the farther dot lies a pixel lower, and its edge shows.
+        white, black = (np.nonzero((pixels == shade).all(axis=-1))[0] for shade in (255, 0))
+        assert (black >= white.max()).all()
+        pixels = dots(np.array(corners + points), "--camera", "0,89,1", "--extent=-1:1,-1:1,0:1", path=path)
+        assert count_colour(pixels, (255, 255, 255)) > 20
+        assert count_colour(pixels, (0, 0, 0)) == 0
 
 
 TURN = np.linspace(0, 12, 60)

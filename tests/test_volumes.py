@@ -28,13 +28,13 @@ def picture(array, view, *more, **keywords):
     return frame(saved(array), "--view", view, *BARE, *more, resolution=RESOLUTION, **keywords)
 
 
-def rays(sides, azimuth=24, elevation=38):
+def rays(sides, azimuth=24, elevation=38, side=SIDE):
     """The eye, a unit vector for each pixel, and the sun."""
     a, e = np.radians([azimuth, elevation])
     back = np.array([np.sin(a) * np.cos(e), -np.cos(a) * np.cos(e), np.sin(e)])
     right = np.array([np.cos(a), np.sin(a), 0])
     up = np.cross(back, right)
-    down, across = (np.mgrid[:SIDE, :SIDE][..., None] + 0.5 - SIDE / 2) / (SIDE / 2 * 15**0.5)
+    down, across = (np.mgrid[:side, :side][..., None] + 0.5 - side / 2) / (side / 2 * 15**0.5)
     ways = across * right - down * up - back
     eye = np.divide(sides, 2) + 2 * np.linalg.norm(sides) * back
     return eye, ways / np.linalg.norm(ways, axis=-1, keepdims=True), 0.48 * up - 0.36 * right + 0.8 * back
@@ -302,3 +302,17 @@ def test_slices_with_more_cells_than_pixels_are_their_mean(path):
         line = np.zeros((2, 400, 400), "f4")
         line[..., 130] = value
         assert (seen(line)[40:80, 40:80, 0].max(axis=1) > 10).all()
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_noisy_slice_is_the_mean_of_many_rays_through_each_pixel(path):
+    noise = np.random.default_rng(5).random((1, 250, 300), "f4").repeat(2, axis=0)
+    eye, ways, _ = rays([300, 250, 2], side=16 * SIDE)
+    x, y = (eye[axis] + (0.5 - eye[2]) / ways[..., 2] * ways[..., axis] for axis in (0, 1))
+    cells = noise[0, y.astype(int).clip(0, 249), x.astype(int).clip(0, 299)]
+    inner = np.where((abs(x - 150) < 135) & (abs(y - 125) < 110), cells, np.nan)
+    expected = 255 * inner.reshape(SIDE, 16, SIDE, 16).mean(axis=(1, 3))
+    pixels = picture(noise, "slices", "--cuts", "0,1,0", "--range", "0:1", path=path)
+    off = (pixels[..., 0] - expected)[np.isfinite(expected)]
+    assert off.size > 2000
+    assert np.sqrt((off**2).mean()) < 0.3 * np.nanstd(expected)
