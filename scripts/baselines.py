@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import importlib.util
+import itertools
 import math
 import os
 import statistics
@@ -25,6 +26,7 @@ State = tuple[Any, ...]
 Step = Callable[..., State]
 WIDE_WAVE = Path(__file__).resolve().parent.parent / "assets" / "bench" / "wide-wave.field"
 SPELL_SECONDS = 0.25
+D3Q19 = [way for way in itertools.product((-1, 0, 1), repeat=3) if 0 in way]
 
 
 def ring(roll: Roll, a: Any, far: int) -> Any:
@@ -41,9 +43,10 @@ def heat(roll: Roll, u: Any) -> State:
 
 def gray_scott(roll: Roll, u: Any, v: Any) -> State:
     reaction = u * v * v
-    return u + 0.12 * lap(roll, u) - reaction + 0.035 * (1 - u), v + 0.06 * lap(
-        roll, v
-    ) + reaction - 0.095 * v
+    return (
+        u + 0.12 * lap(roll, u) - reaction + 0.035 * (1 - u),
+        v + 0.06 * lap(roll, v) + reaction - 0.095 * v,
+    )
 
 
 def cahn_hilliard(roll: Roll, c: Any) -> State:
@@ -56,6 +59,25 @@ def wide_wave(roll: Roll, p: Any, change: Any) -> State:
     return p + change, change
 
 
+def lattice_boltzmann(roll: Roll, *populations: Any) -> State:
+    """D3Q19 with the BGK collision, which is a little cheaper than taylor-green's regularised one."""
+    arrived = []
+    for f, way in zip(populations, D3Q19):
+        for axis, shift in enumerate(way):
+            f = roll(f, shift, axis) if shift else f
+        arrived.append(f)
+    rho = sum(arrived)
+    flow = [sum(way[axis] * f for f, way in zip(arrived, D3Q19) if way[axis]) / rho for axis in range(3)]
+    even = 1 - 1.5 * sum(u * u for u in flow)
+
+    def relax(f: Any, way: tuple[int, ...]) -> Any:
+        along = sum(c * u for c, u in zip(way, flow) if c)
+        weight = (1 / 3, 1 / 18, 1 / 36)[sum(c * c for c in way)]
+        return f + 1.2 * (weight * rho * (even + along * (3 + 4.5 * along)) - f)
+
+    return tuple(map(relax, arrived, D3Q19))
+
+
 # The rule, its channels and its shape on a GPU.
 EQUATIONS: dict[str, tuple[Step, int, tuple[int, ...]]] = {
     "heat": (heat, 1, (8192, 8192)),
@@ -64,6 +86,7 @@ EQUATIONS: dict[str, tuple[Step, int, tuple[int, ...]]] = {
     "wide-wave": (wide_wave, 2, (8192, 8192)),
     "heat-3d": (heat, 1, (512, 512, 512)),
     "gray-scott-3d": (gray_scott, 2, (512, 512, 512)),
+    "taylor-green": (lattice_boltzmann, 19, (256, 256, 256)),
 }
 
 
