@@ -176,6 +176,24 @@ def test_dots_that_overlap_keep_their_colour(view, path):
     assert count_colour(pixels, (255, 255, 255)) > 0.75 * (pixels.min(axis=-1) > 60).sum() > 300
 
 
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("reduce", ["auto", "max", "min"])
+def test_of_the_dots_over_a_pixel_the_right_one_shows(reduce, path):
+    """300 dots in 200x200 pixels have a radius of 3.46, and these crowd into the middle."""
+    chance = np.random.default_rng(3)
+    x, y, values = *chance.uniform(60, 140, (2, 300)), chance.uniform(60, 255, 300).round()
+    options = ["--view", "flat", "--range", "0:255", "--extent", "0:200,200:0", "--reduce", reduce]
+    pixels = dots(np.column_stack([x, y, values]), *options, path=path)[::-1, :, 0]
+    rows, columns = np.mgrid[:200, :200][..., None] + 0.5
+    distance = np.hypot(columns - x, rows - y)
+    rank = {"auto": np.arange(300), "max": values, "min": -values}[reduce]
+    expected = values[np.where(distance < 3.2, rank, -np.inf).argmax(axis=-1)]
+    sure = ((distance < 3.2).sum(axis=-1) > 1) & (np.abs(distance - 3.21) > 0.02).all(axis=-1)
+    assert sure.sum() > 2000
+    assert np.abs(pixels - expected)[sure].max() <= 1
+    assert (pixels[distance.min(axis=-1) > 4] == BACKGROUND[0]).all()
+
+
 def test_a_clip_keeps_the_points_within_it():
     options = ["--extent=-1:1,-1:1,-1:1", "--range=-1:1"]
     kept = HELIX[(HELIX[:, 0] > -0.5) & (HELIX[:, 2] < 0.2)]

@@ -289,6 +289,18 @@ def test_a_mean_counts_values_far_outside_the_range_in_full(path):
 
 
 @pytest.mark.parametrize("path", PATHS)
+def test_a_mean_of_values_thousands_of_ranges_apart_is_numpys(path):
+    """Layers come in pairs, so that no peak is marked as a lone cell."""
+    array = 2e4 * (BLOB - 0.2 * BLOB[::-1, ::-1, ::-1] - 0.002)[::2].repeat(2, axis=0)
+    samples, step = march(array)
+    pixels = picture(array, "volume", "--reduce", "mean", "--range", "0:1", path=path)[..., 0]
+    mean, cut = samples.mean(axis=0), march(array.clip(-1000, 1000))[0].mean(axis=0)
+    sure = (step > 0) & (np.abs(mean) > 1 + 0.05 * np.abs(samples).mean(axis=0))
+    assert (sure & (mean * cut < 0)).sum() > 10
+    assert np.array_equal(pixels[sure], 255 * (mean[sure] > 0))
+
+
+@pytest.mark.parametrize("path", PATHS)
 def test_slices_with_more_cells_than_pixels_are_their_mean(path):
     def seen(array):
         return picture(
