@@ -511,6 +511,8 @@ HALF = "0:0.4,0:1,0:1"
         (Pane(CORNERS, kind="points"), {"reduce": "min", "view": "flat"}, "lowest on top"),
         (Pane(CUBE[0], height=np.where(CUBE[0] < 2, np.nan, CUBE[0])), {}, "and 2 NaN/inf"),
         (np.zeros((2, 900, 900), "f4"), {"view": "slices"}, "mean of each pixel's cells"),
+        (np.zeros((2, 900, 900), "f4"), {"view": "slices", "reduce": "max"}, "maximum of each pixel's"),
+        (CUBE, {"view": "iso", "reduce": "max"}, "not in this view: reduce"),
         (CUBE, {"view": "slices", "clip": HALF}, "x outside the clip: slices"),
     ],
 )

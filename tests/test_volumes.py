@@ -28,6 +28,10 @@ def picture(array, view, *more, **keywords):
     return frame(saved(array), "--view", view, *BARE, *more, resolution=RESOLUTION, **keywords)
 
 
+def from_above(array, *more, **keywords):
+    return picture(array, "slices", "--cuts", "0,0,0.5", "--camera", "0,89,1", *more, **keywords)
+
+
 def rays(sides, azimuth=24, elevation=38, side=SIDE):
     """The eye, a unit vector for each pixel, and the sun."""
     a, e = np.radians([azimuth, elevation])
@@ -303,9 +307,7 @@ def test_a_mean_of_values_thousands_of_ranges_apart_is_numpys(path):
 @pytest.mark.parametrize("path", PATHS)
 def test_slices_with_more_cells_than_pixels_are_their_mean(path):
     def seen(array):
-        return picture(
-            array, "slices", "--range", "0:1", "--cuts", "0,0,0.5", "--camera", "0,89,1", path=path
-        )
+        return from_above(array, "--range", "0:1", path=path)
 
     stripes = np.zeros((2, 400, 400), "f4")
     stripes[..., ::2] = 1
@@ -328,3 +330,55 @@ def test_a_noisy_slice_is_the_mean_of_many_rays_through_each_pixel(path):
     off = (pixels[..., 0] - expected)[np.isfinite(expected)]
     assert off.size > 2000
     assert np.sqrt((off**2).mean()) < 0.3 * np.nanstd(expected)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("copy", [None, 0])
+def test_cells_beside_blank_ones_keep_their_size(path, copy):
+    """The shell is one or two cells thick."""
+    radius = np.linalg.norm(np.mgrid[:24, :24, :24] - 11.5, axis=0)
+    blank = np.abs(radius - 9) > 0.6
+    eye, ways, _ = rays(blank.shape)
+    along = np.linspace(0, 120, 2000)
+    length = np.zeros((SIDE, SIDE))
+    for t in along:
+        cell = np.floor(eye + t * ways).astype(int).clip(0, 23)
+        length += along[1] / 24 * ~blank[cell[..., 2], cell[..., 1], cell[..., 0]]
+    clear = np.exp(-40 * 0.2 * length)
+    options = ["--range", "0:1", "--opacity", 0.2, "--mask", saved(blank, "mask.npy")]
+    pixels = picture(1 + 9 * blank, "volume", *options, path=path, env={"FIELDSCOPE_VOLUME_COPY": copy})
+    off = pixels[..., 0] - (255 * (1 - clear) + BACKGROUND[0] * clear)
+    assert (length > 0).sum() > 2000
+    assert np.abs(off).max() < 20
+    assert abs(off[length > 0].mean()) < 1
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_an_isosurface_survives_scattered_blank_cells(path):
+    radius = np.linalg.norm(np.mgrid[:30, :30, :30] - 14.5, axis=0)
+    mask = saved(np.random.default_rng(6).random(radius.shape) < 0.2, "mask.npy")
+    options = ["--level", 12, "--range", "0:12"]
+    whole, holed = (picture(radius, "iso", *options, *more, path=path) for more in ([], ["--mask", mask]))
+    ball = (whole != BACKGROUND).any(axis=-1)
+    # A ray that goes through a hole meets the far side, unless that has one too. With holes of exactly a
+    # cell, 96% would meet one; they are up to a sample wider.
+    assert 0.85 < (holed != BACKGROUND).any(axis=-1)[ball].mean() < 0.98
+    assert np.median(np.abs(holed - whole)[ball]) < 15
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_slices_pixel_is_reduced_before_it_is_scaled(path):
+    stripes = np.ones((2, 400, 400), "f4")
+    stripes[..., ::2] = 1e4
+    for reduce, value in [("auto", 5000), ("max", 1e4), ("min", 1)]:
+        pixels = from_above(stripes, "--scale", "log", "--range", "1:1e4", "--reduce", reduce, path=path)
+        assert np.abs(pixels[45:75, 45:75] - 255 * np.log10(value) / 4).max() < 9
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_thin_blank_wall_shows_in_a_slice(path):
+    wall = np.zeros((2, 400, 400), bool)
+    wall[..., 130] = True
+    pixels = from_above(1.0 - wall, "--range", "0:1", "--mask", saved(wall, "mask.npy"), path=path)
+    assert (pixels[40:80, 40:80, 0].min(axis=1) < 220).all()
+    assert (pixels[40:80, 40:80, 0] < 255).sum(axis=1).max() <= 2

@@ -86,6 +86,9 @@ static void add_heights(char *text, size_t size, const char *name, number low, n
     text_append(text, size, "%s", ticks_spell_within(high, high - low).text);
 }
 
+static const char *const reductions[] = {
+    [FSC_AUTO] = "mean", [FSC_MEAN] = "mean", [FSC_MAX] = "maximum", [FSC_MIN] = "minimum"};
+
 static void describe_slices(const volume *v, char *text, size_t size)
 {
     const fsc_cast *job = &v->job;
@@ -97,14 +100,13 @@ static void describe_slices(const volume *v, char *text, size_t size)
     }
     if (*hidden) /* first, since a narrow pane cuts the end off */
         text_append(text, size, "%s outside the clip: ", hidden);
-    text_append(text, size, "slices through cell %d, %d, %d%s", job->cuts[0], job->cuts[1], job->cuts[2],
-                volume_has_cells_under_a_pixel(v) ? "; mean of each pixel's cells" : "");
+    text_append(text, size, "slices through cell %d, %d, %d", job->cuts[0], job->cuts[1], job->cuts[2]);
+    if (volume_has_cells_under_a_pixel(v))
+        text_append(text, size, "; %s of each pixel's cells", reductions[job->reduce]);
 }
 
 static void describe_volume(const pane *p, const look *l, char *text, size_t size)
 {
-    static const char *const projections[] = {
-        [FSC_MEAN] = "mean", [FSC_MAX] = "maximum", [FSC_MIN] = "minimum"};
     const volume *v = pane_volume(p);
     const sample_totals *t = &pane_summarise(p)->totals;
     if (v->job.style == FSC_CAST_ISO)
@@ -117,7 +119,7 @@ static void describe_volume(const pane *p, const look *l, char *text, size_t siz
     else if (v->job.style == FSC_CAST_MEAN && v->job.solid.warp.kind != FSC_LINEAR)
         text_append(text, size, "mean of the logarithms along each ray");
     else
-        text_append(text, size, "%s along each ray", projections[l->reduce]);
+        text_append(text, size, "%s along each ray", reductions[l->reduce]);
     text_append(text, size, "%s%s%s", look_is_clipped(l) ? "; clipped" : "",
                 l->box[0] > 0 ? "; not to scale" : "",
                 v->mark_count ? "; dots are lone cells, seen through the rest" : "");

@@ -137,6 +137,8 @@ static void note_left_out(pane *p)
     const bool is_flat = p->stage.mode == FSC_VIEW_FLAT, is_box = stage_is_box(&p->stage);
     /* Each 3D view has settings of its own, which are kept for it while another is on. */
     const bool never_3d = !pane_volume(p) && p->slice < 0 && !in->has_more_slices;
+    const bool reduces =
+        pane_cloud(p) ? !is_box && l->reduce != FSC_MEAN : !(pane_volume(p) && l->mode == FSC_VIEW_ISO);
     const struct {
         const char *name;
         bool left_out;
@@ -145,7 +147,7 @@ static void note_left_out(pane *p)
                {"height", pane_input_has(in, HEIGHT) && !pane_is_raised(p)},
                {"profile", l->profile != PROFILE_OFF &&
                                (pane_drawn_look(p).profile == PROFILE_OFF || p->stage.mode == FSC_VIEW_LINE)},
-               {"reduce", pane_cloud(p) && l->reduce != FSC_AUTO && (is_box || l->reduce == FSC_MEAN)},
+               {"reduce", l->reduce != FSC_AUTO && !reduces},
                {"clip", look_is_clipped(l) && !is_box},
                {"box", l->box[0] > 0 && !is_box},
                {"opacity", never_3d && l->opacity != usual.opacity},

@@ -167,7 +167,8 @@ fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, con
                                     : range,
                                 l->mode == FSC_VIEW_ISO ? (float)level_place : 0},
                       .style = style_of(l),
-                      .has_not_finite = values->totals.not_finite > 0,
+                      .reduce = l->reduce,
+                      .has_gaps = values->totals.not_finite + values->totals.absent > 0,
                       .tints = v->tints.memory.pointer,
                       .columns = values->drawn.columns,
                       .rows = values->drawn.rows};

@@ -19,6 +19,7 @@ typedef struct FSC_ONE_LOAD {
 typedef struct {
     fsc_solid solid;
     int style;
+    int reduce;                                 /* of the cells under a slice's pixel */
     float eye[3], ahead[3], across[3], down[3]; /* a pixel's ray goes ahead + column * across + row * down */
     float cell[3];                              /* its sides, as lengths */
     float pixel;                                /* its width, at a length of 1 from the eye */
@@ -26,7 +27,7 @@ typedef struct {
     int cuts[3];                                /* the slices' cells */
     float sun[3];                               /* a unit vector */
     float stride;                               /* cells between samples */
-    int has_not_finite;
+    int has_gaps;                               /* cells that are absent, or not finite */
     const fsc_tint *tints;
     float background[3];
     int columns, rows;
@@ -46,7 +47,7 @@ typedef struct {
     float rgb[3], clear; /* what it has gathered, and the share of the background that still shows */
     float fog;           /* the length that it has run through cells that are not finite */
     float strongest;     /* the t of what is seen most; negative for nothing */
-    int absent;
+    float absent;        /* how strongly it is striped */
 } fsc_sight;
 
 FSC_INLINE fsc_line fsc_line_through(const fsc_cast *job, int column, int row)
@@ -81,6 +82,11 @@ FSC_INLINE int fsc_count_steps(const fsc_cast *job, const fsc_line *line)
     return (int)fsc_smaller(cells / job->stride + 1, FSC_MOST_SAMPLES);
 }
 
+FSC_INLINE float fsc_fill_gap(const fsc_cast *job, const float at[3], float place)
+{
+    return job->has_gaps && !fsc_finite(place) ? fsc_place_beside_gaps(&job->solid, at) : place;
+}
+
 /* NaN if it has no value there, and then it may add to the fog. */
 FSC_INLINE float fsc_sample_at(const fsc_cast *job, const fsc_line *line, float t, float step,
                                fsc_sight *sight)
@@ -88,11 +94,11 @@ FSC_INLINE float fsc_sample_at(const fsc_cast *job, const fsc_line *line, float 
     float at[3];
     fsc_point_on(job, line, t, at);
     const float place = fsc_sample(&job->solid, at);
-    if (job->has_not_finite && !fsc_finite(place)) {
-        const float nearest = fsc_nearest_place(&job->solid, at);
-        sight->fog += fsc_finite(nearest) || fsc_is_absent(nearest) ? 0 : step * line->length;
-    }
-    return place;
+    if (!job->has_gaps || fsc_finite(place))
+        return place;
+    const float beside = fsc_place_beside_gaps(&job->solid, at);
+    sight->fog += fsc_finite(beside) || fsc_is_absent(beside) ? 0 : step * line->length;
+    return beside;
 }
 
 FSC_INLINE fsc_tint fsc_tint_at(const fsc_cast *job, float place)
@@ -144,7 +150,7 @@ FSC_INLINE float fsc_climb(const fsc_cast *job, const fsc_line *line, float sign
         middle = i % 2 ? middle : *t;
         const float tried = fsc_smaller(fsc_larger(middle + step, line->enter), line->leave);
         fsc_point_on(job, line, tried, at);
-        const float height = sign * fsc_sample(&job->solid, at);
+        const float height = sign * fsc_fill_gap(job, at, fsc_sample(&job->solid, at));
         *t = height > best ? tried : *t;
         best = fsc_larger(height, best);
     }
@@ -175,7 +181,8 @@ FSC_INLINE void fsc_cast_projection(const fsc_cast *job, const fsc_line *line, f
 /* From the array itself, since a copy's rounding would show as bands. Both sides are lit alike. */
 FSC_INLINE void fsc_see_surface(const fsc_cast *job, const fsc_line *line, float t, fsc_sight *sight)
 {
-    float slope[3] = {0, 0, 0}, squared = 0, toward_eye = 0, toward_sun = 0, eye_to_sun = 0;
+    float slope[3] = {0, 0, 0}, sides[3] = {0, 0, 0}, squared = 0, toward_eye = 0, toward_sun = 0,
+          eye_to_sun = 0;
     FSC_NO_UNROLL
     for (int i = 0; i < 6; i++) {
         const float side = i % 2 ? 1.0F : -1.0F;
@@ -184,11 +191,17 @@ FSC_INLINE void fsc_see_surface(const fsc_cast *job, const fsc_line *line, float
         FSC_UNROLL
         for (int axis = 0; axis < 3; axis++)
             at[axis] += axis == i / 2 ? side : 0;
-        const float place = fsc_place_between(&job->solid, at);
+        const float place = fsc_fill_gap(job, at, fsc_place_between(&job->solid, at));
         FSC_UNROLL
-        for (int axis = 0; axis < 3; axis++)
-            slope[axis] += axis == i / 2 && fsc_finite(place) ? side * place / job->cell[axis] : 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const int counts = axis == i / 2 && fsc_finite(place);
+            slope[axis] += counts ? side * place / job->cell[axis] : 0;
+            sides[axis] += (float)counts;
+        }
     }
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        slope[axis] *= sides[axis] == 1 ? 2.0F : 1.0F; /* from the surface itself, whose place is 0 */
     const float steepest =
         fsc_larger(fsc_larger(fabsf(slope[0]), fabsf(slope[1])), fsc_larger(fabsf(slope[2]), 2e-38F));
     FSC_UNROLL
@@ -288,11 +301,11 @@ FSC_INLINE int fsc_span_pixel(const fsc_line *line, const float next[3], int met
     return cells > 1 ? (int)fsc_smaller(2 * cells + 1, FSC_MOST_ACROSS) : 1;
 }
 
-/* The mean place of a pixel's cells. Taking one of them would break thin lines, and invent fringes. */
-FSC_INLINE float fsc_place_in_pixel(const fsc_cast *job, const fsc_line *line, int met, float t,
+/* Reduces a pixel's cells. Taking one of them would break thin lines, and invent fringes. */
+FSC_INLINE float fsc_value_in_pixel(const fsc_cast *job, const fsc_line *line, int met, float t,
                                     fsc_sight *sight)
 {
-    float across[3], down[3], sum = 0;
+    float across[3], down[3], mean = 0, low = INFINITY, high = -INFINITY;
     const int columns = fsc_span_pixel(line, job->across, met, t, across),
               rows = fsc_span_pixel(line, job->down, met, t, down);
     int finite = 0, absent = 0;
@@ -306,15 +319,20 @@ FSC_INLINE float fsc_place_in_pixel(const fsc_cast *job, const fsc_line *line, i
         FSC_UNROLL
         for (int axis = 0; axis < 3; axis++)
             at[axis] += right * across[axis] + below * down[axis];
-        const float place = fsc_nearest_place(&job->solid, at);
-        sum += fsc_finite(place) ? place : 0;
-        finite += fsc_finite(place);
-        absent += fsc_is_absent(place);
+        const float value = fsc_nearest_value(&job->solid, at);
+        absent += fsc_is_absent(value);
+        if (!fsc_finite(value))
+            continue;
+        const float share = fsc_divide(1, (float)++finite);
+        mean += share * value - share * mean; /* a sum could overflow */
+        low = fsc_smaller(value, low);
+        high = fsc_larger(value, high);
     }
     const int faulty = columns * rows - finite - absent;
-    sight->absent = !faulty && absent > finite;
+    /* The root keeps a thin wall in sight. */
+    sight->absent = faulty ? 0 : finite ? sqrtf((float)absent / (float)(absent + finite)) : 1;
     sight->fog = !faulty ? 0 : finite ? 1 : INFINITY;
-    return finite ? sum / (float)finite : 0;
+    return !finite ? 0 : job->reduce == FSC_MAX ? high : job->reduce == FSC_MIN ? low : mean;
 }
 
 /* Cells in their own colours. A line marks where two slices meet. */
@@ -336,7 +354,8 @@ FSC_INLINE void fsc_cast_slices(const fsc_cast *job, const fsc_line *line, fsc_s
         if (axis != met &&
             fabsf(at[axis] - (float)job->cuts[axis] - 0.5F) * job->cell[axis] < 0.7F * nearest * job->pixel)
             light = 0.45F;
-    fsc_see_opaque(job, sight, nearest, fsc_place_in_pixel(job, line, met, nearest, sight), light, 0);
+    const float value = fsc_value_in_pixel(job, line, met, nearest, sight);
+    fsc_see_opaque(job, sight, nearest, fsc_place_of(&job->solid, value), light, 0);
 }
 
 FSC_INLINE fsc_sight fsc_look_along(const fsc_cast *job, const fsc_line *line)
@@ -368,10 +387,11 @@ FSC_INLINE void fsc_cast_ray(const fsc_cast *job, int index)
     for (int i = 0; i < 3; i++)
         v.value = 256 * v.value +
                   floorf(255 * fsc_unit_clamp(sight.rgb[i] + sight.clear * job->background[i]) + 0.5F);
-    if (!sight.absent)
-        v.light = !fsc_finite(sight.fog)
-                      ? FSC_LIGHT_NOT_FINITE
-                      : fsc_pack_light(1, sight.fog > 0 ? fsc_smaller(0.3F + sight.fog, 0.6F) : 0, 0);
+    if (sight.absent < 1)
+        v.light =
+            !fsc_finite(sight.fog)
+                ? FSC_LIGHT_NOT_FINITE
+                : fsc_pack_light(1, sight.fog > 0 ? fsc_smaller(0.3F + sight.fog, 0.6F) : 0, sight.absent);
     job->vertices[row * job->columns + column] = v;
 }
 

@@ -69,13 +69,19 @@ FSC_INLINE float fsc_value_in_units(const fsc_solid *s, const void *at)
     return fsc_finite(value) ? fsc_saturate((value - s->units.origin) * s->units.scale) : value;
 }
 
-/* NaN for a cell that is not finite, and FSC_ABSENT for one that is absent. */
-FSC_CALLED float fsc_place_at(const fsc_solid *s, int x, int y, int z)
+/* FSC_ABSENT for a cell that is absent. */
+FSC_INLINE float fsc_value_at(const fsc_solid *s, int x, int y, int z)
 {
     const void *at = fsc_voxel(&s->cells, x, y, z);
     if (s->mask.data && fsc_number_of(s->mask.type, fsc_voxel(&s->mask, x, y, z)) != 0)
         return fsc_float_of_bits(FSC_ABSENT);
-    return fsc_place_of(s, fsc_is_plain(s) ? *(const float *)at : fsc_value_in_units(s, at));
+    return fsc_is_plain(s) ? *(const float *)at : fsc_value_in_units(s, at);
+}
+
+/* NaN for a cell that is not finite, and FSC_ABSENT for one that is absent. */
+FSC_CALLED float fsc_place_at(const fsc_solid *s, int x, int y, int z)
+{
+    return fsc_place_of(s, fsc_value_at(s, x, y, z));
 }
 
 /* The cell that holds a coordinate; the nearest if none does, and 0 for NaN. */
@@ -85,9 +91,9 @@ FSC_INLINE int fsc_cell_along(const fsc_solid *s, int axis, float at)
     return cell < s->size[axis] ? cell : s->size[axis] - 1;
 }
 
-FSC_INLINE float fsc_nearest_place(const fsc_solid *s, const float at[3])
+FSC_INLINE float fsc_nearest_value(const fsc_solid *s, const float at[3])
 {
-    return fsc_place_at(s, fsc_cell_along(s, 0, at[0]), fsc_cell_along(s, 1, at[1]),
+    return fsc_value_at(s, fsc_cell_along(s, 0, at[0]), fsc_cell_along(s, 1, at[1]),
                         fsc_cell_along(s, 2, at[2]));
 }
 
@@ -96,6 +102,19 @@ typedef struct {
     int first[3], second[3];
     float part[3];
 } fsc_corners;
+
+/* Coordinates are in cells from the array's corner. */
+FSC_INLINE fsc_corners fsc_corners_around(const fsc_solid *s, const float at[3])
+{
+    fsc_corners k;
+    FSC_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        k.first[axis] = fsc_cell_along(s, axis, at[axis] - 0.5F);
+        k.second[axis] = k.first[axis] + (k.first[axis] + 1 < s->size[axis]);
+        k.part[axis] = fsc_unit_clamp(at[axis] - 0.5F - (float)k.first[axis]);
+    }
+    return k;
+}
 
 FSC_INLINE int fsc_corner_along(const fsc_corners *k, int corner, int axis)
 {
@@ -110,18 +129,12 @@ FSC_INLINE float fsc_weigh_corner(const fsc_corners *k, int corner, float place)
     return place;
 }
 
-/* Between the eight nearest cells' centres. Coordinates are in cells from the array's corner. Only the common
- * cases are unrolled: eight copies of every type and scale would make the kernels several times as large. */
+/* Between the eight nearest cells' centres, and NaN unless all are finite. Only the common cases are
+ * unrolled: eight copies of every type and scale would make the kernels several times as large. */
 FSC_CALLED float fsc_place_between(const fsc_solid *s, const float at[3])
 {
-    fsc_corners k;
+    const fsc_corners k = fsc_corners_around(s, at);
     float sum = 0;
-    FSC_UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        k.first[axis] = fsc_cell_along(s, axis, at[axis] - 0.5F);
-        k.second[axis] = k.first[axis] + (k.first[axis] + 1 < s->size[axis]);
-        k.part[axis] = fsc_unit_clamp(at[axis] - 0.5F - (float)k.first[axis]);
-    }
 #define FSC_ADD_CORNERS(place)                                                                               \
     for (int i = 0; i < 8; i++) {                                                                            \
         const int x = fsc_corner_along(&k, i, 0), y = fsc_corner_along(&k, i, 1),                            \
@@ -146,7 +159,28 @@ FSC_CALLED float fsc_place_between(const fsc_solid *s, const float at[3])
     return sum;
 }
 
-/* The same, as fast as can be. */
+/* Between those of the eight that are finite, so that a cell beside a gap keeps its full size. Within a cell
+ * that is not finite, it is as fsc_place_at. */
+FSC_CALLED float fsc_place_beside_gaps(const fsc_solid *s, const float at[3])
+{
+    const fsc_corners k = fsc_corners_around(s, at);
+    const int own = (k.part[0] >= 0.5F) | (k.part[1] >= 0.5F) << 1 | (k.part[2] >= 0.5F) << 2;
+    float sum = 0, weight = 0;
+    FSC_NO_UNROLL
+    for (int i = 0; i < 8; i++) {
+        const int corner = i ^ own;
+        const float place = fsc_place_at(s, fsc_corner_along(&k, corner, 0), fsc_corner_along(&k, corner, 1),
+                                         fsc_corner_along(&k, corner, 2));
+        if (i == 0 && !fsc_finite(place))
+            return place;
+        const float share = fsc_weigh_corner(&k, corner, 1);
+        sum += fsc_finite(place) ? share * place : 0;
+        weight += fsc_finite(place) ? share : 0;
+    }
+    return sum / weight;
+}
+
+/* As fsc_place_between, and as fast as can be. */
 FSC_INLINE float fsc_sample(const fsc_solid *s, const float at[3])
 {
 #ifdef __CUDACC__
