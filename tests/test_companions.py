@@ -244,3 +244,20 @@ def test_what_lies_under_blank_cells_changes_nothing(path):
             np.savez("sea.npz", y=y, gaps=gaps, land=land, x=np.where(land, junk, x))
             pictures.append(frame("sea.npz", *options.split(), "--no-hud", resolution="300x240", path=path))
         assert np.array_equal(*pictures), options
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "sea.npz:run/depth --mask land",
+        "sea.npz:depth --mask run/land",
+        "sea.npz:run/stack --show 0 --mask land",
+        "sea.npz:run --show depth --mask land",
+    ],
+)
+def test_a_companion_is_looked_for_beside_the_array_that_is_shown(options):
+    depth = np.random.default_rng(2).random((6, 8))
+    np.savez(
+        "sea.npz", depth=depth, **{"run/depth": depth, "run/stack": [depth] * 2, "run/land": depth > 0.7}
+    )
+    assert run(*options.split()).report["picture"]["maximum"] == pytest.approx(depth[depth <= 0.7].max())

@@ -96,16 +96,39 @@ static int naturally(const void *first, const void *second)
     return order ? order : by_bytes(first, second);
 }
 
-/* What follows the path. A member is looked for within the spec's own, as in a group. */
-static fsc_status join_part(const spec_parts *spec, const char *part, char *rest, failure *why)
+static bool is_slice_number(const char *text)
 {
-    const bool is_number = strspn(part, "-" DIGITS) == strlen(part);
+    return strspn(text, "-" DIGITS) == strlen(text);
+}
+
+bool spec_part_names_member(const char *text)
+{
+    return *text != '[' && !is_slice_number(text);
+}
+
+/* Cuts the spec's member down to the group that holds a named part. */
+static void find_group(spec_parts *spec, spec_part part)
+{
+    char *slash = strrchr(spec->member, '/');
+    if (*part.text == '/' || (part.is_beside && !slash))
+        spec->member[0] = '\0';
+    else if (part.is_beside)
+        slash[1] = '\0';
+}
+
+/* What follows the path. */
+static fsc_status join_part(spec_parts *spec, spec_part chosen, char *rest, failure *why)
+{
+    const char *part = chosen.text;
+    const bool is_number = is_slice_number(part);
     const int name_length = is_number ? 0 : (int)strcspn(part, "[");
     if (!is_number && strspn(part, "-:" DIGITS) == strlen(part))
         return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is not one pane; list the slices, as in 0,1,2", part);
     if (*spec->index && part[name_length])
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "'%s' and the source both have an index; give all of it in one of them", part);
+    if (name_length)
+        find_group(spec, chosen);
     text_format(rest, OS_PATH_MAX, "%s%s%s%.*s", *spec->member || name_length ? ":" : "", spec->member,
                 *spec->member && name_length && !text_ends_with(spec->member, "/") ? "/" : "", name_length,
                 part);
@@ -116,15 +139,15 @@ static fsc_status join_part(const spec_parts *spec, const char *part, char *rest
     return FSC_OK;
 }
 
-fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, const char *part, failure *why)
+fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, spec_part part, failure *why)
 {
     for (int i = 0; i < count; i++) {
         spec_parts parts;
         spec_split(specs[i], &parts);
         char rest[OS_PATH_MAX];
-        if (*part)
+        if (*part.text)
             TRY(join_part(&parts, part, rest, why));
-        adding a = {l, *part ? rest : specs[i] + strlen(parts.path)};
+        adding a = {l, *part.text ? rest : specs[i] + strlen(parts.path)};
         const size_t before = l->count;
         if (strpbrk(parts.path, "*?") && os_file_stat(parts.path).kind == OS_MISSING)
             os_file_match(parts.path, add_file, &a);

@@ -56,9 +56,9 @@ const char *companion_list_read(reading *r, companion first, companion_list *out
     return NULL;
 }
 
-fsc_status pane_list_files(const char *name, bool is_file, const char *const *sources, int source_count,
+fsc_status pane_list_files(spec_part name, bool is_file, const char *const *sources, int source_count,
                            spec_list *out, failure *why)
 {
-    return is_file ? spec_list_fill(out, &name, 1, "", why)
+    return is_file ? spec_list_fill(out, &name.text, 1, (spec_part){""}, why)
                    : spec_list_fill(out, sources, source_count, name, why);
 }

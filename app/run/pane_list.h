@@ -25,7 +25,7 @@ const char *pane_list_read(reading *r, pane_list *out);
 const char *companion_list_read(reading *r, companion first, companion_list *out);
 /* The files that a name stands for; an empty one is the sources as they are. Close `out` even after a
  * failure. */
-fsc_status pane_list_files(const char *name, bool is_file, const char *const *sources, int source_count,
+fsc_status pane_list_files(spec_part name, bool is_file, const char *const *sources, int source_count,
                            spec_list *out, failure *why);
 
 #endif

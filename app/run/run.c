@@ -88,12 +88,13 @@ static fsc_status list_data_files(run *r, failure *why)
     r->files.series = r->data_files;
     r->files.series_count = MOST_PARTS;
     for (int i = 0; i < MAX(s->panes.count, 1); i++)
-        TRY(pane_list_files(s->panes.names[i], s->panes.of_files, sources, MAX(s->source_count, 1),
-                            &r->data_files[i], why));
+        TRY(pane_list_files((spec_part){s->panes.names[i]}, s->panes.of_files, sources,
+                            MAX(s->source_count, 1), &r->data_files[i], why));
+    const bool source_is_shown = !spec_part_names_member(s->panes.names[0]);
     for (companion i = 0; i < COMPANIONS; i++)
         if (*s->with.names[i])
-            TRY(pane_list_files(s->with.names[i], s->with.is_file[i], sources, MAX(s->source_count, 1),
-                                &r->data_files[MOST_PANES + i], why));
+            TRY(pane_list_files((spec_part){s->with.names[i], source_is_shown}, s->with.is_file[i], sources,
+                                MAX(s->source_count, 1), &r->data_files[MOST_PANES + i], why));
     return FSC_OK;
 }
 
