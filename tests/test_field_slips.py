@@ -68,6 +68,15 @@ WARNED = [
     ("next.u = 6.6e-34*6.6e-34/9.1e-31;", "gives 4.4e-67"),
     ("const float h = 6.6e-34f; next.u = h * h / 9.1e-31;", "gives 4.4e-67"),
     ("next.u = k * 1e30 / 1e-20;", "gives 1e+50"),
+    ("static float t = 0; t += 0.1;", "all cells share 't'"),
+    ("static int seen[2]; seen[1]++;", "all cells share 'seen'"),
+    ("float a; if (x < 3) a = 7; next.u = a;", "write a = 0"),
+    ("float a; if (x < 3) a = 7; else if (x > 9) a = 1; next.u = a;", "write a = 0"),
+    ("float s; for (int i = 0; i < 3; i++) s += u;", "write s = 0"),
+    ("float a, b = 0; a = a + b;", "write a = 0"),
+    ("next.u = NOISE((float)x / width, y);", "NOISE takes integers"),
+    ("next.u = x * x * x;", "pass 1290"),
+    ("int d = x - width / 2; next.u = 1 + d * d * d * d;", "pass 215"),
 ]
 QUIET = [
     "unsigned h = x, n = 2; int s = 3; h = h ^ n; h ^= s; next.u = (h ^ s) + (h ^ h >> s);",
@@ -99,6 +108,11 @@ QUIET = [
     "switch (x / 2) { case 0: next.u = 1; break; default: next.u = 2; }",
     "do next.u += 1; while (next.u < 3);",
     "if ((next.u = v)) next.v = 1;",
+    "static const float w[2] = {1, 2}; float own[2]; own[0] = w[1]; next.u = own[0];",
+    "float a, b, c; if (x) a = 1; else a = 2; if ((b = u) > 0) next.v = b; (c) = a + b; next.u = c;",
+    "float a, whole; if (x) a = modff(u, &whole); else return; next.u = a + whole;",
+    "float a; switch (x) { case 0: a = 1; break; default: a = 2; } next.u = a;",
+    "next.u = NOISE(floor(x / k), (int)(0.1 * y)) + 1.0 * x * x * x + x * x + (x * x * x & 7);",
 ]
 REFUSED = [
     ("u = u + 1;", "next.u ="),
@@ -137,6 +151,9 @@ REFUSED = [
     ("next.u = k(u + 1);", "* for a product"),
     ("next.u = k LAP(u);", "* for a product"),
     ("float a = 0,5;", "write 0.5"),
+    ("float w = u * u; next.u = LAP(w);", "a LET"),
+    ("next.u = RANDOM;", "write RANDOM()"),
+    ("next.u = RANDOM(0, 1);", "write RANDOM()"),
 ]
 ONLY_IN_CPP = [
     ("next.u = abs(u);", "fabs"),
@@ -190,6 +207,9 @@ def test_a_slip_that_compiles_is_a_warning(cases):
         ("#define THIRD (1 / 3)\nSHOW(s) { return THIRD * u\n+ THIRD * v; }", 3, "remainder"),
         ("#define N 64\nSHOW(s) { return x / N; }", 4, "remainder"),
         ("#define R RANDOM()\nSHOW(s) { return R - R; }", 3, "variable of its own"),
+        ("PROBE(p, u, 3/4 * width, 0)", 3, "remainder"),
+        ("PROBE(p, u, width / 2, 5 / 4 * 10)", 3, "remainder"),
+        ("float t = 0;\nSHOW(s) { t += 0.1; return t; }", 4, "all cells share 't'"),
         ("#if k > 0\n#endif", 3, "takes 'k' for 0"),
         ("INIT {\n  if (x == 0)\n    next.u = 1;\n    next.v = 1;\n}", 6, "the 'if' on line 4"),
     ],
@@ -205,6 +225,10 @@ def test_what_is_meant_stays_quiet(path, env):
         step_of(lines), "--steps-per-frame", 0, path=path, env=env, status=3 if path == "double" else 0
     )
     assert "my.field:" not in result.err
+
+
+def test_a_probes_place_may_be_rounded_down():
+    assert not run(written(f"{HEADING}STEP {{}} PROBE(p, u, 3 * width / 4, step / 10 + 1)")).err
 
 
 @pytest.mark.parametrize("folder", ["assets", "examples", "tests/fields", "tests/released"])
@@ -237,9 +261,10 @@ def test_what_only_nvrtc_takes_is_named_by_all(path, env):
 
 @pytest.mark.parametrize(("path", "env"), COMPILERS)
 def test_causes_and_other_errors_come_in_order(path, env):
-    text = "HELPER float f(float a) { return k * a; }\nSTEP { next.u = oops;\nu = 1; }"
+    text = "HELPER float f(float a) { return k * a; }\nSTEP { next.u = oops;\nu = 1;\nnext.v = e; }"
+    text += "SHOW(e) { return u; }"
     result = run(written(f"{HEADING}\n{text}"), path=path, env=env, status=2)
-    assert_said(result, "error", [("", "only its arguments"), ("", "oops"), ("", "next.u")])
+    assert_said(result, "error", [("", "only its arguments"), ("", "oops"), ("", "next.u"), ("", "a SHOW")])
 
 
 @pytest.mark.parametrize(("path", "env"), COMPILERS)

@@ -13,6 +13,11 @@ typedef struct {
     bool is_block_itself; /* whose own names cannot be declared again, as they can in an inner { } */
 } setting;
 
+static bool is_inside(const reader *r)
+{
+    return r->block || r->depth > 1;
+}
+
 static bool at_declaration(const reader *r)
 {
     const token *t = r->at;
@@ -79,6 +84,7 @@ static void read_initial_value(reader *r, symbol *declared)
         judge_conversion(r, given, declared->type);
         declared->known = (given.constant || given.known) && declared->type >= TYPE_INT;
         declared->number = declared->type < TYPE_FLOAT ? trunc(given.number) : given.number;
+        declared->degree = declared->type == TYPE_INT ? given.degree : 0;
         judge_comma(r, r->at, false);
         return;
     }
@@ -99,6 +105,7 @@ static void read_statement(reader *r, setting where);
 static void read_declaration(reader *r, setting where)
 {
     const bool names_type = token_is(r->at, "typedef");
+    const bool lasting = !is_inside(r) || token_among(r->at, "static extern");
     const c_type type = read_declared_type(r);
     do {
         const symbol *before = reader_find(r, r->at);
@@ -125,8 +132,12 @@ static void read_declaration(reader *r, setting where)
         r->symbol_count = outside;
         if (has_body)
             return;
+        declared->lasting = lasting;
         if (reader_accept(r, "="))
             read_initial_value(r, declared);
+        else
+            reader_mark_unset(r, declared,
+                              !lasting && declared->kind == SYMBOL_VARIABLE && declared->type >= TYPE_INT);
     } while (!r->lost && reader_accept(r, ","));
     reader_accept(r, ";");
 }
@@ -156,6 +167,18 @@ static void read_governed(reader *r, setting where, const token *keyword)
             TOKEN_TEXT(keyword), keyword->line);
 }
 
+static void read_branches(reader *r, setting where, const token *keyword)
+{
+    const symbol_set before = r->unset;
+    read_governed(r, where, keyword);
+    const symbol_set after_first = r->unset;
+    r->unset = before;
+    if (reader_accept(r, "else"))
+        read_governed(r, where, r->at - 1);
+    for (size_t i = 0; i < COUNT(before.words); i++)
+        r->unset.words[i] |= after_first.words[i];
+}
+
 static void read_control(reader *r, setting where)
 {
     const token *keyword = r->at++;
@@ -181,7 +204,7 @@ static void read_control(reader *r, setting where)
     if (token_is(keyword, "if") && token_is(r->at, ";") && !r->at->from_macro &&
         r->at->line == r->at[-1].line && !token_is(r->at + 1, "else"))
         slip_warn(r, r->at, "this ; ends the 'if', so what follows always runs; remove it");
-    read_governed(r, where, keyword);
+    (token_is(keyword, "if") ? read_branches : read_governed)(r, where, keyword);
     r->symbol_count = outside;
 }
 
@@ -197,8 +220,7 @@ static bool is_only_a_value(const token *first, value v)
 /* What the reader cannot follow, as in (size_t)x, leaves a rest that looks like a statement. */
 static bool starts_surely(const reader *r, const token *first)
 {
-    const bool is_inside = r->block || r->depth > 1;
-    return is_inside && token_among(first - 1, "; { } else");
+    return is_inside(r) && token_among(first - 1, "; { } else");
 }
 
 static void read_simple_statement(reader *r)
@@ -230,8 +252,6 @@ static void read_statement(reader *r, setting where)
         read_statements(r, (setting){where.result});
     } else if (token_among(first, "if while for switch")) {
         read_control(r, where);
-        if (token_is(first, "if") && reader_accept(r, "else"))
-            read_governed(r, where, r->at - 1);
     } else if (reader_accept(r, "return")) {
         judge_conversion(r, read_expression(r), where.result);
         reader_accept(r, ";");
@@ -244,6 +264,8 @@ static void read_statement(reader *r, setting where)
     } else {
         read_simple_statement(r);
     }
+    if (token_among(first, "return break continue goto")) /* no way leads on from here */
+        r->unset = (symbol_set){0};
     r->depth--;
 }
 // NOLINTEND(misc-no-recursion)
@@ -257,6 +279,24 @@ static void read_block(reader *r)
     declare_block_names(r);
     if (reader_accept(r, "{"))
         read_statements(r, (setting){TYPE_FLOAT, .is_block_itself = true});
+    r->symbol_count = outside;
+    r->block = NULL;
+}
+
+/* Its place is rounded down anyway, so a remainder is missed only once it is multiplied. */
+static void read_probe(reader *r)
+{
+    const int outside = r->symbol_count;
+    const token *after = token_after_brackets(r->at + 1);
+    r->block = r->at;
+    declare_block_names(r);
+    for (int commas = 0; r->at < after && commas < 2; r->at++)
+        commas += token_is(r->at, ",");
+    for (bool more = r->at < after; more && !r->lost; more = reader_accept(r, ",")) {
+        const value place = read_assignment(r);
+        judge_conversion(r, place, place.sign && token_is(place.sign, "*") ? TYPE_FLOAT : TYPE_UNKNOWN);
+    }
+    r->at = after;
     r->symbol_count = outside;
     r->block = NULL;
 }
@@ -281,6 +321,8 @@ void find_slips(const char *path, const preprocessed *seen, equation_info *info)
         const bool contextual = token_among(r->at, CONTEXTUAL_WORDS) && token_is(r->at + 1, "(");
         if (token_among(r->at, contextual ? "LET MEASURE" : "INIT STEP SHOW BRUSH")) {
             read_block(r);
+        } else if (contextual && token_is(r->at, "PROBE")) {
+            read_probe(r);
         } else if (contextual || token_among(r->at, "CHANNELS PARAM DEFAULT")) {
             r->at++;
             reader_skip_brackets(r);

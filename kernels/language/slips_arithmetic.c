@@ -82,6 +82,11 @@ value judge_conversion(reader *r, value v, c_type to)
 {
     if (v.division && to >= TYPE_FLOAT)
         warn_of_truncation(r, v.division);
+    if (v.degree > (r->info->is_3d ? 3 : 2) && to >= TYPE_FLOAT)
+        slip_warn(r, r->at - 1,
+                  "this product of integers overflows once its factors pass %.0f; start it with a float, as "
+                  "in 1.0 * x * x * x",
+                  floor(pow(0x1p31, 1.0 / v.degree)));
     if (v.power && to >= TYPE_FLOAT)
         slip_warn(r, v.power, NOT_A_POWER);
     if ((to == TYPE_INT || to == TYPE_UNSIGNED) && is_real(v) && (v.constant || v.literal) &&
@@ -217,6 +222,8 @@ static value judge_arithmetic(reader *r, const token *sign, value a, value b)
     if (!is_integer(result))
         return result;
     result.extent = (a.extent || b.extent) && (a.extent || a.constant) && (b.extent || b.constant);
+    if (result.type == TYPE_INT)
+        result.degree = op == '*' ? MIN(a.degree + b.degree, 31) : MAX(a.degree, b.degree);
     const value quotient = a.division ? a : b, other = a.division ? b : a;
     /* x / 8 * 8 rounds down on purpose. */
     if (op != '*' || !other.constant || other.number != quotient.divisor) {

@@ -36,9 +36,14 @@ static value read_name(reader *r)
         slip_explain_error(
             r, name, "'%.*s' is this cell's value, not an array; write AT(dx, dy).%.*s for a neighbour's",
             TOKEN_TEXT(name), TOKEN_TEXT(name));
+    judge_reading(r, name);
     const bool whole = known->kind != SYMBOL_ARRAY && known->kind != SYMBOL_FUNCTION;
-    return (value){whole ? known->type : TYPE_UNKNOWN, .name = name, .known = known->known,
+    return (value){whole ? known->type : TYPE_UNKNOWN,
+                   .name = name,
+                   .known = known->known,
                    .number = known->number,
+                   .degree = known->kind == SYMBOL_GIVEN ? token_among(name, "x y z width height depth")
+                                                         : known->degree,
                    .extent = known->kind == SYMBOL_GIVEN && token_among(name, "width height depth")};
 }
 
@@ -88,6 +93,7 @@ static value read_call(reader *r, const token *name)
     else
         r->at++;
     for (int i = 0; !token_among(name, "LAP sizeof") && !reader_accept(r, ")"); i++) {
+        const bool is_rounded = token_among(r->at, "floor floorf ceil ceilf round roundf");
         const value argument = read_assignment(r);
         judge_conversion(r, argument, parameter_type(r, name, i));
         judge_draws(r, result, argument);
@@ -97,6 +103,10 @@ static value read_call(reader *r, const token *name)
         if (token_is(name, "AT") && argument.type >= TYPE_FLOAT)
             slip_explain_error(r, name,
                                "the offsets of AT are integers; write (int) before one that is computed");
+        if (token_is(name, "NOISE") && argument.type >= TYPE_FLOAT && !is_rounded)
+            slip_warn(r, name,
+                      "NOISE takes integers, and drops any fraction; give it cells, as in NOISE(x / 8, y / "
+                      "8), or write (int) if that is meant");
         if (!reader_accept(r, ",") && !token_is(r->at, ")"))
             break;
     }
@@ -128,6 +138,7 @@ static value read_suffixes(reader *r, value v)
     static const token nameless = {TOKEN_WORD, "", 0};
     while (!r->lost) {
         const symbol *known = v.name ? reader_find(r, v.name) : NULL;
+        const token *whole = v.name ? v.name : v.whole;
         if (token_is(r->at, "(")) {
             if (!known || (known->kind != SYMBOL_CHANNEL && known->kind != SYMBOL_PLANE))
                 judge_gap(r, v);
@@ -136,9 +147,10 @@ static value read_suffixes(reader *r, value v)
             const value index = read_expression(r);
             reader_accept(r, "]");
             const bool element = known && known->kind == SYMBOL_ARRAY;
-            v = (value){element ? known->type : TYPE_UNKNOWN, .draw = index.draw};
+            v = (value){element ? known->type : TYPE_UNKNOWN, .whole = whole, .draw = index.draw};
         } else if (token_among(r->at, ". ->") && r->at[1].kind == TOKEN_WORD) {
             v = read_member(r, v);
+            v.whole = whole;
         } else if (token_among(r->at, "++ --")) {
             judge_target(r, v);
             v = judge_unary(r, r->at++, v);
@@ -251,6 +263,7 @@ static value read_assigned(reader *r, value target)
     if (token_is(sign, "=")) /* h = x ^ h goes on from a value that a loop has changed */
         reader_forget_value(r, target.name);
     value given = read_assignment(r);
+    reader_mark_unset(r, target.name ? reader_find(r, target.name) : NULL, false);
     reader_forget_value(r, target.name);
     if (token_among(sign, "*= /=") && target.type < TYPE_FLOAT) /* a factor keeps its fraction */
         given.constant = given.literal = false;

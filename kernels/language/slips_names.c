@@ -100,6 +100,16 @@ void judge_undeclared(reader *r, const token *name)
     TEXT_SET(text, "%.*s", TOKEN_TEXT(name));
     if (equation_find_measure(r->info, text) >= 0)
         slip_explain_error(r, name, "'%s' is a measure of the whole field, which no block can read", text);
+    const int quantity = equation_find_quantity(r->info, text);
+    if (quantity >= 0 && quantity < r->info->show_count && !token_is(name + 1, "("))
+        slip_explain_error(r, name, "'%s' is a SHOW, which no block can read; make it a LET", text);
+    if (token_is(name, "RANDOM") && !(token_is(name + 1, "(") && token_is(name + 2, ")")))
+        slip_explain_error(r, name, "write RANDOM(), which lies in [0, 1), or a + (b - a) * RANDOM()");
+    if (token_is(name, "LAP") && token_is(name + 1, "(") && reader_find(r, name + 2) &&
+        plane_named(r->info, name + 2) < 0)
+        slip_explain_error(
+            r, name, "LAP needs the neighbours' '%.*s' too, so that must be a channel, an INPUT or a LET",
+            TOKEN_TEXT(name + 2));
     if (token_among(name, "float double int bool") && token_is(name + 1, "("))
         slip_explain_error(r, name, "C converts with the type in parentheses; write (%.*s)(a)",
                            TOKEN_TEXT(name));
@@ -111,8 +121,29 @@ void judge_undeclared(reader *r, const token *name)
                                foreign[i].advice);
 }
 
+void judge_reading(reader *r, const token *name)
+{
+    const token *following = name + 1;
+    while (token_is(following, ")"))
+        following++;
+    if (token_is(following, "=") || token_among(name - 1, "sizeof"))
+        return;
+    if (reader_mark_unset(r, reader_find(r, name), false) && !token_is(name - 1, "&"))
+        slip_warn(r, name,
+                  "'%.*s' may have been given no value by here, and C does not start it at 0; write %.*s = 0 "
+                  "where it is declared",
+                  TOKEN_TEXT(name), TOKEN_TEXT(name));
+}
+
 void judge_target(reader *r, value target)
 {
+    const token *name = target.name ? target.name : target.whole;
+    const symbol *whole = name ? reader_find(r, name) : NULL;
+    if (whole && whole->lasting)
+        slip_warn(r, name,
+                  "all cells share '%.*s' and change it in no fixed order, so the results are arbitrary; "
+                  "keep it in a channel, or work it out from 'step'",
+                  TOKEN_TEXT(name));
     const symbol *s = target.name ? reader_find(r, target.name) : NULL;
     if (s && s->kind == SYMBOL_CHANNEL)
         slip_explain_error(r, target.name,

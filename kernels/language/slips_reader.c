@@ -30,6 +30,7 @@ symbol *reader_declare(reader *r, const token *name, symbol_kind kind, c_type ty
     if (r->lost)
         return NULL;
     r->symbols[r->symbol_count] = (symbol){*name, kind, type};
+    reader_mark_unset(r, &r->symbols[r->symbol_count], false);
     return &r->symbols[r->symbol_count++];
 }
 
@@ -44,8 +45,20 @@ const symbol *reader_find(const reader *r, const token *name)
 void reader_forget_value(reader *r, const token *name)
 {
     const symbol *named = name ? reader_find(r, name) : NULL;
-    if (named)
+    if (named) {
         r->symbols[named - r->symbols].known = false;
+        r->symbols[named - r->symbols].degree = 0;
+    }
+}
+
+bool reader_mark_unset(reader *r, const symbol *s, bool unset)
+{
+    if (!s)
+        return false;
+    uint64_t *word = &r->unset.words[(s - r->symbols) / 64];
+    const uint64_t bit = 1ULL << (s - r->symbols) % 64, before = *word & bit;
+    *word = unset ? *word | bit : *word & ~bit;
+    return before != 0;
 }
 
 bool reader_at_type(const reader *r, const token *t)

@@ -28,7 +28,13 @@ typedef struct {
     c_type parameters[MOST_TYPED_PARAMETERS];
     bool known; /* it starts as `number`, and nothing has been assigned to it so far */
     double number;
+    int degree;   /* as of a value, at its start */
+    bool lasting; /* it is static, or outside all blocks and functions */
 } symbol;
+
+typedef struct {
+    uint64_t words[MOST_SYMBOLS / 64];
+} symbol_set;
 
 typedef struct {
     const char *path;
@@ -37,6 +43,7 @@ typedef struct {
     const token *block; /* the word that heads it; NULL outside blocks */
     symbol symbols[MOST_SYMBOLS];
     int symbol_count;
+    symbol_set unset; /* numbers that have been given no value on some way to here */
     int depth;
     bool lost; /* too deep, or too many symbols: no more is said */
 } reader;
@@ -51,7 +58,9 @@ typedef struct {
     bool extent;           /* made of width, height and integer constants alone */
     bool cast;             /* so its type is what the user asked for */
     bool truth;            /* of a comparison or a logical operator */
+    int degree;            /* of an int, as a polynomial in the coordinates and sizes */
     const token *name;     /* if it is only a name */
+    const token *whole;    /* the name of what it is an element or a member of */
     const token *sign;     /* its outermost operator, unless it is in parentheses */
     const token *division; /* a / of integers, whose remainder is missed if this becomes a float */
     double divisor;        /* of `division`, if that is a constant */
@@ -66,7 +75,8 @@ void reader_skip_brackets(reader *r); /* from an opening one to past its partner
 bool reader_descend(reader *r);       /* if true, lower `depth` afterwards */
 symbol *reader_declare(reader *r, const token *name, symbol_kind kind, c_type type); /* NULL when full */
 const symbol *reader_find(const reader *r, const token *name);
-void reader_forget_value(reader *r, const token *name); /* accepts NULL */
+void reader_forget_value(reader *r, const token *name);         /* accepts NULL */
+bool reader_mark_unset(reader *r, const symbol *s, bool unset); /* accepts NULL; gives the mark before */
 bool reader_at_type(const reader *r, const token *t);
 c_type reader_read_type(reader *r);
 void slip_warn(reader *r, const token *at, const char *format, ...) PRINTF_LIKE(3);
@@ -86,7 +96,8 @@ bool name_is_given(const equation_info *info, const token *name); /* to every bl
 void judge_declared_names(reader *r, const macro_table *macros);
 void declare_block_names(reader *r);
 void judge_undeclared(reader *r, const token *name);
-void judge_target(reader *r, value target); /* of an assignment */
+void judge_reading(reader *r, const token *name); /* of a variable */
+void judge_target(reader *r, value target);       /* of an assignment */
 
 /* slips_punctuation.c */
 bool judge_characters(reader *r,
