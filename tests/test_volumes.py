@@ -376,9 +376,22 @@ def test_a_slices_pixel_is_reduced_before_it_is_scaled(path):
 
 
 @pytest.mark.parametrize("path", PATHS)
-def test_a_thin_blank_wall_shows_in_a_slice(path):
+def test_a_thin_wall_and_a_thin_sheet_show_in_a_slice(path):
     wall = np.zeros((2, 400, 400), bool)
     wall[..., 130] = True
     pixels = from_above(1.0 - wall, "--range", "0:1", "--mask", saved(wall, "mask.npy"), path=path)
     assert (pixels[40:80, 40:80, 0].min(axis=1) < 220).all()
     assert (pixels[40:80, 40:80, 0] < 255).sum(axis=1).max() <= 2
+    pixels = from_above(1.0 * wall, "--range", "0:1", "--mask", saved(~wall, "mask.npy"), path=path)
+    assert (pixels[40:80, 40:80, 0].max(axis=1) > 115).all()
+    assert np.median(pixels[40:80, 40:80, 0]) < 90
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("background", [0, -1, 1e-30])
+def test_on_a_log_scale_a_sheet_among_zeros_is_whole(path, background):
+    array = np.full((32, 32, 32), background, "f4")
+    array[16] = 100
+    options = ["--scale", "log", "--range", "1:100", "--camera", "0,60,1"]
+    assert picture(array, "volume", "--reduce", "max", *options, path=path)[50:70, 50:70].min() > 245
+    assert count_colour(picture(array, "iso", *options, path=path)[50:70, 50:70], BACKGROUND) == 0

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-#define DENSITY 40.0       /* at the end of the range, and at an opacity of 1 */
-#define FEWEST_SAMPLES 192 /* along the longest side, where that has fewer cells */
+#define DENSITY 40.0          /* at the end of the range, and at an opacity of 1 */
+#define FEWEST_SAMPLES 192    /* along the longest side, where that has fewer cells */
+#define UNDER_LOG_RANGE 0.25F /* of the range: as far below it as a value counts between cells */
 #define THINNEST_SIDE 1e-4
 #define MARK_REACH 7 /* pixels, within which the pointer is on one */
 
@@ -173,6 +174,8 @@ fsc_status volume_aim(volume *v, painter_set *painters, const source *cells, con
                       .columns = values->drawn.columns,
                       .rows = values->drawn.rows};
     aim_rays(job, l, on);
+    job->solid.lowest_log =
+        job->style == FSC_CAST_MEAN ? -FSC_FARTHEST_PLACE : fminf(-job->solid.zero, 0) - UNDER_LOG_RANGE;
     job->solid.is_unbounded = job->style == FSC_CAST_MEAN && has_far_values(values);
     if (l->mode != FSC_VIEW_SLICES && !job->solid.is_unbounded)
         TRY(solid_copy_fit(&v->copy, d, &job->solid));

@@ -329,8 +329,9 @@ FSC_INLINE float fsc_value_in_pixel(const fsc_cast *job, const fsc_line *line, i
         high = fsc_larger(value, high);
     }
     const int faulty = columns * rows - finite - absent;
-    /* The root keeps a thin wall in sight. */
-    sight->absent = faulty ? 0 : finite ? sqrtf((float)absent / (float)(absent + finite)) : 1;
+    /* The roots keep whichever is rarer in sight: a thin wall, or a thin sheet among blank cells. */
+    const float blank = sqrtf((float)absent) / (sqrtf((float)absent) + sqrtf((float)finite));
+    sight->absent = faulty ? 0 : finite ? fsc_smaller(blank, 0.5F) : 1;
     sight->fog = !faulty ? 0 : finite ? 1 : INFINITY;
     return !finite ? 0 : job->reduce == FSC_MAX ? high : job->reduce == FSC_MIN ? low : mean;
 }

@@ -23,6 +23,7 @@ typedef struct {
     fsc_warp warp;
     fsc_scale range;  /* for an isosurface it starts at the level, so that places are most precise there */
     float zero;       /* the true place of that start */
+    float lowest_log; /* the least place on a log scale, where a zero's would swamp its neighbours' */
     int is_unbounded; /* places may pass FSC_FARTHEST_PLACE, so there is no copy */
     /* A faster copy, if there is one: a 3D texture of halves on the GPU, or dense floats on the CPU. */
     unsigned long long texture, surface;
@@ -52,7 +53,8 @@ FSC_INLINE float fsc_place_of(const fsc_solid *s, float value)
 {
     if (!fsc_finite(value))
         return fsc_float_of_bits(fsc_is_absent(value) ? FSC_ABSENT : 0x7FC00000U);
-    return fsc_linear_place(s, s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value));
+    const float place = fsc_linear_place(s, s->warp.kind == FSC_LINEAR ? value : fsc_warped(s->warp, value));
+    return s->warp.kind == FSC_LOG ? fsc_larger(place, s->lowest_log) : place;
 }
 
 FSC_INLINE int fsc_is_plain(const fsc_solid *s)
