@@ -253,6 +253,14 @@ def test_what_lies_under_blank_cells_changes_nothing(path):
         "sea.npz:depth --mask run/land",
         "sea.npz:run/stack --show 0 --mask land",
         "sea.npz:run --show depth --mask land",
+        "sea.npz:run/depth --mask run/land",
+        "sea.npz:run --show depth --mask /run/land",
+        "sea.npz:run/depth[::-1] --mask land",
+        "sea.npz:run/stack[::-1] --mask land",
+        "sea.npz:run/stack[:,::-1] --mask land",
+        "sea.npz:run/stack[-1,...,::-1] --mask land",
+        "sea.npz:run/stack[-1,::-1] --mask land[::-1]",
+        "sea.npz:run[:,::-1] --show stack --mask land",
     ],
 )
 def test_a_companion_is_looked_for_beside_the_array_that_is_shown(options):
@@ -261,3 +269,9 @@ def test_a_companion_is_looked_for_beside_the_array_that_is_shown(options):
         "sea.npz", depth=depth, **{"run/depth": depth, "run/stack": [depth] * 2, "run/land": depth > 0.7}
     )
     assert run(*options.split()).report["picture"]["maximum"] == pytest.approx(depth[depth <= 0.7].max())
+
+
+def test_a_shared_index_that_would_mean_other_axes_is_refused():
+    np.savez("sea.npz", land=np.ones((6, 8)), depth=np.ones((2, 6, 8)))
+    assert_one_message(run("sea.npz[:, ::-1]", "--show", "land,depth", status=2), "its own index")
+    run("sea.npz[..., ::-1]", "--show", "land,depth")

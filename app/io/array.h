@@ -29,10 +29,11 @@ typedef enum { AS_FLOAT32, AS_EXACT } data_precision;
 typedef enum { DATA_REALS, DATA_SOLIDS, DATA_NUMBERS, DATA_COLOURS, DATA_VECTORS, DATA_POINTS } data_kind;
 
 typedef struct {
-    data_precision precision; /* these two are set before loading */
+    data_precision precision; /* these three are set before loading */
     data_kind kind;
-    int type;                  /* FSC_F32, unless that would not be exact enough */
-    void *values;              /* (slices, height, width); free() it */
+    array_shape indexed; /* what the index was written for, if that is another array; then this one, whole */
+    int type;            /* FSC_F32, unless that would not be exact enough */
+    void *values;        /* (slices, height, width); free() it */
     int slices, height, width; /* points are one row */
     int components; /* of each cell, side by side; or if `planar`, one whole picture after another */
     int layers;     /* of a solid, whose `height` counts the rows of them all; otherwise 0 */

@@ -147,7 +147,7 @@ static fsc_status load_file(FILE *file, const spec_parts *spec, const raw_layout
     return kind == FILE_PNG ? load_png(file, spec, bytes, out, why) : load_with_library(kind, spec, out, why);
 }
 
-static fsc_status load(const char *spec, const raw_layout *raw, data *out, failure *why)
+fsc_status data_load_into(const char *spec, const raw_layout *raw, data *out, failure *why)
 {
     spec_parts parts;
     spec_split(spec, &parts);
@@ -180,5 +180,5 @@ fsc_status data_load_as(const char *spec, const raw_layout *raw, data_precision 
                         data *out, failure *why)
 {
     *out = (data){.precision = precision, .kind = kind};
-    return load(spec, raw, out, why);
+    return data_load_into(spec, raw, out, why);
 }

@@ -21,6 +21,8 @@ fsc_status data_load(const char *spec, const raw_layout *raw, data_precision pre
 /* The same, as something other than real numbers. */
 fsc_status data_load_as(const char *spec, const raw_layout *raw, data_precision precision, data_kind kind,
                         data *out, failure *why);
+/* The same, into what is zero but for the members that are set before loading. */
+fsc_status data_load_into(const char *spec, const raw_layout *raw, data *out, failure *why);
 void data_spec_path(const char *spec, char *path); /* the file alone; `path` holds OS_PATH_MAX */
 bool data_has_known_extension(const char *spec);
 /* Of a regular file; NULL unless we read its format. */

@@ -139,13 +139,36 @@ static fsc_status read_selection(const grid *g, selection s, size_t *total, char
     return g->read(g->file, &s, *items, why);
 }
 
+static bool ends_with(const array_shape *longer, const array_shape *shorter)
+{
+    return shorter->axes > 0 && longer->axes > shorter->axes &&
+           memcmp(longer->length + longer->axes - shorter->axes, shorter->length,
+                  (size_t)shorter->axes * sizeof *shorter->length) == 0;
+}
+
+/* An index for (time, y, x) chooses the same rows and columns of a (y, x), as in NumPy's broadcasting. */
+static fsc_status select_part(const char *index, const array_shape *indexed, const array_shape *shape,
+                              const char *name, selection *out, failure *why)
+{
+    if (ends_with(shape, indexed) && strncmp(index + strspn(index, " "), "...", 3) != 0)
+        return FAIL(why, FSC_ERROR_ARGUMENT,
+                    "[%s] would mean other axes in %s, of shape %s, than in the first array, of shape %s; "
+                    "give each its own index",
+                    index, name, shape_format(shape).text, shape_format(indexed).text);
+    const int extra = ends_with(indexed, shape) ? indexed->axes - shape->axes : 0;
+    TRY(selection_read(index, extra ? indexed : shape, name, out, why));
+    selection_drop_first_axes(out, extra);
+    return FSC_OK;
+}
+
 fsc_status grid_load(const grid *g, const char *index, data *out, failure *why)
 {
     array_shape shape = g->shape;
     selection s;
     if (g->transposed)
         SWAP_LAST_TWO(uint64_t, shape.length, shape.axes);
-    fsc_status status = selection_read(index, &shape, g->name, &s, why);
+    fsc_status status = select_part(index, &out->indexed, &shape, g->name, &s, why);
+    out->indexed = shape;
     if (status == FSC_OK) {
         char name[OS_PATH_MAX];
         TEXT_SET(name, *index ? "%s[%s]" : "%s%s", g->name, index);

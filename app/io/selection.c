@@ -102,6 +102,18 @@ fsc_status selection_read(const char *index, const array_shape *shape, const cha
     return FSC_OK;
 }
 
+void selection_drop_first_axes(selection *s, int count)
+{
+    s->axes -= count;
+    for (int axis = 0; axis < s->axes; axis++) {
+        s->start[axis] = s->start[axis + count];
+        s->count[axis] = s->count[axis + count];
+        s->step[axis] = s->step[axis + count];
+        s->dropped[axis] = s->dropped[axis + count];
+        s->reversed[axis] = s->reversed[axis + count];
+    }
+}
+
 array_shape selection_shape(const selection *s)
 {
     array_shape shape = {0};

@@ -15,6 +15,7 @@ typedef struct {
 /* `index` is what stands between the brackets, and may be empty for all. */
 fsc_status selection_read(const char *index, const array_shape *shape, const char *name, selection *out,
                           failure *why);
+void selection_drop_first_axes(selection *s, int count);
 array_shape selection_shape(const selection *s);
 /* Whether it may hold any of [first, first + count) along that axis. */
 bool selection_meets(const selection *s, int axis, uint64_t first, uint64_t count);

@@ -106,11 +106,11 @@ bool spec_part_names_member(const char *text)
     return *text != '[' && !is_slice_number(text);
 }
 
-/* Cuts the spec's member down to the group that holds a named part. */
+/* Cuts the spec's member down to the group that holds a named part. A path is from the file's root. */
 static void find_group(spec_parts *spec, spec_part part)
 {
     char *slash = strrchr(spec->member, '/');
-    if (*part.text == '/' || (part.is_beside && !slash))
+    if (*part.text == '/' || (part.is_beside && (!slash || strchr(part.text, '/'))))
         spec->member[0] = '\0';
     else if (part.is_beside)
         slash[1] = '\0';
@@ -119,11 +119,13 @@ static void find_group(spec_parts *spec, spec_part part)
 /* What follows the path. */
 static fsc_status join_part(spec_parts *spec, spec_part chosen, char *rest, failure *why)
 {
-    const char *part = chosen.text;
+    const char *part = chosen.text + (*chosen.text == '/');
     const bool is_number = is_slice_number(part);
     const int name_length = is_number ? 0 : (int)strcspn(part, "[");
     if (!is_number && strspn(part, "-:" DIGITS) == strlen(part))
         return FAIL(why, FSC_ERROR_ARGUMENT, "'%s' is not one pane; list the slices, as in 0,1,2", part);
+    if (chosen.is_beside && name_length && part[name_length])
+        spec->index[0] = '\0';
     if (*spec->index && part[name_length])
         return FAIL(why, FSC_ERROR_ARGUMENT,
                     "'%s' and the source both have an index; give all of it in one of them", part);
@@ -147,6 +149,7 @@ fsc_status spec_list_fill(spec_list *l, const char *const *specs, int count, spe
         char rest[OS_PATH_MAX];
         if (*part.text)
             TRY(join_part(&parts, part, rest, why));
+        l->shares_index = *parts.index && spec_part_names_member(part.text);
         adding a = {l, *part.text ? rest : specs[i] + strlen(parts.path)};
         const size_t before = l->count;
         if (strpbrk(parts.path, "*?") && os_file_stat(parts.path).kind == OS_MISSING)

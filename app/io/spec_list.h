@@ -9,6 +9,7 @@ typedef struct {
     char **specs;      /* in natural order: 9 comes before 10 */
     char **real_paths; /* with links followed, and sorted */
     size_t count, capacity;
+    bool shares_index; /* a named part has taken the index of its source */
 } spec_list;
 
 /* A choice within a spec: a member, a number along the first axis, or an index in brackets. */

@@ -39,7 +39,8 @@ static fsc_status load_part(content *c, int part, const run_settings *settings, 
 {
     const simulation_settings *asked = &settings->simulation;
     const data_kind kind = part >= MOST_PANES ? DATA_REALS : MAX(settings->read_as, DATA_NUMBERS);
-    TRY(dataset_load(files, &asked->raw, asked->size, kind, &c->datasets[part], why));
+    TRY(dataset_load(files, &asked->raw, asked->size, kind, part ? c->datasets[0] : NULL, &c->datasets[part],
+                     why));
     const dataset_info own = dataset_describe(c->datasets[part]),
                        leader = dataset_describe(content_leading_dataset(c));
     if (own.places > 1 && own.places != leader.places)

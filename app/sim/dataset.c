@@ -12,6 +12,7 @@ struct dataset {
     const spec_list *files;
     raw_layout raw;
     data_kind kind;
+    array_shape indexed; /* as in data */
     int file;
     char name[128];
     data data;
@@ -69,8 +70,8 @@ static fsc_status check_alike(const dataset *d, const data *next, const char *sp
 static fsc_status load_file(dataset *d, int file, long long slice, failure *why)
 {
     const char *spec = d->files->specs[file];
-    data next;
-    TRY(data_load_as(spec, &d->raw, AS_EXACT, d->kind, &next, why));
+    data next = {AS_EXACT, d->kind, d->indexed};
+    TRY(data_load_into(spec, &d->raw, &next, why));
     fsc_status status = check_slice(&next, slice, spec, why);
     if (status == FSC_OK)
         status = check_alike(d, &next, spec, why);
@@ -101,9 +102,11 @@ static fsc_status load(dataset *d, const spec_list *files, const raw_layout *raw
 }
 
 fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[3], data_kind kind,
-                        dataset **out, failure *why)
+                        const dataset *first, dataset **out, failure *why)
 {
     *out = calloc(1, sizeof **out);
+    if (*out && first && files->shares_index)
+        (*out)->indexed = first->data.indexed;
     if (*out)
         (*out)->kind = kind;
     const fsc_status status =

@@ -22,9 +22,10 @@ typedef struct {
     const array_shape *stored;
 } dataset_info;
 
-/* `size` may be zero; if not, it must suit the file. It borrows the list, and touches no device. */
+/* `size` may be zero; if not, it must suit the file. `first`, which may be NULL, is the one whose index it
+ * may share. It borrows the list, and touches no device. */
 fsc_status dataset_load(const spec_list *files, const raw_layout *raw, const int size[3], data_kind kind,
-                        dataset **out, failure *why);
+                        const dataset *first, dataset **out, failure *why);
 fsc_status dataset_choose_slice(dataset *d, long long slice,
                                 failure *why); /* before the start; accepts UNSET */
 /* The device must outlive the dataset. With an empty `why`, a failure has been reported as a diagnostic. */
