@@ -71,7 +71,11 @@ WARNED = [
     ("static float t = 0; t += 0.1;", "all cells share 't'"),
     ("static int seen[2]; seen[1]++;", "all cells share 'seen'"),
     ("float a; if (x < 3) a = 7; next.u = a;", "write a = 0"),
-    ("float a; if (x < 3) a = 7; else if (x > 9) a = 1; next.u = a;", "write a = 0"),
+    ("float a; if (x < 3) next.v = 1; else a = 7; next.u = a;", "write a = 0"),
+    ("static float part = 0; next.u = modff(u, &part);", "all cells share 'part'"),
+    ("static float room[1]; next.u = modff(u, room);", "all cells share 'room'"),
+    ("next.u = x * x * x * x + y < 10000;", "pass 215"),
+    ("float p = 0.1 * x; next.u = NOISE(p + 1, y);", "NOISE takes integers"),
     ("float s; for (int i = 0; i < 3; i++) s += u;", "write s = 0"),
     ("float a, b = 0; a = a + b;", "write a = 0"),
     ("next.u = NOISE((float)x / width, y);", "NOISE takes integers"),
@@ -112,6 +116,8 @@ QUIET = [
     "float a, b, c; if (x) a = 1; else a = 2; if ((b = u) > 0) next.v = b; (c) = a + b; next.u = c;",
     "float a, whole; if (x) a = modff(u, &whole); else return; next.u = a + whole;",
     "float a; switch (x) { case 0: a = 1; break; default: a = 2; } next.u = a;",
+    "float i = floor(0.1 * x), du; if (u >= 0) du = 1; if (u < 0) du = 2; next.u = NOISE(i + 1, y) * du;",
+    "static int mask = 7; static float w[2] = {1, 2}; const float *p = w; next.u = p[x & mask & 1];",
     "next.u = NOISE(floor(x / k), (int)(0.1 * y)) + 1.0 * x * x * x + x * x + (x * x * x & 7);",
 ]
 REFUSED = [

@@ -84,6 +84,7 @@ static void read_initial_value(reader *r, symbol *declared)
         judge_conversion(r, given, declared->type);
         declared->known = (given.constant || given.known) && declared->type >= TYPE_INT;
         declared->number = declared->type < TYPE_FLOAT ? trunc(given.number) : given.number;
+        declared->fraction = declared->type >= TYPE_FLOAT && given.fraction;
         declared->degree = declared->type == TYPE_INT ? given.degree : 0;
         judge_comma(r, r->at, false);
         return;
@@ -105,8 +106,13 @@ static void read_statement(reader *r, setting where);
 static void read_declaration(reader *r, setting where)
 {
     const bool names_type = token_is(r->at, "typedef");
-    const bool lasting = !is_inside(r) || token_among(r->at, "static extern");
+    const token *first = r->at;
     const c_type type = read_declared_type(r);
+    bool lasting = !is_inside(r), is_const = false;
+    for (const token *t = first; t < r->at; t++) {
+        lasting = lasting || token_among(t, "static extern");
+        is_const = is_const || token_is(t, "const");
+    }
     do {
         const symbol *before = reader_find(r, r->at);
         if (before && before->kind >= SYMBOL_CHANNEL && where.is_block_itself)
@@ -132,8 +138,9 @@ static void read_declaration(reader *r, setting where)
         r->symbol_count = outside;
         if (has_body)
             return;
-        declared->lasting = lasting;
-        if (reader_accept(r, "="))
+        declared->lasting = lasting && !is_const;
+        declared->has_start = reader_accept(r, "=");
+        if (declared->has_start)
             read_initial_value(r, declared);
         else
             reader_mark_unset(r, declared,

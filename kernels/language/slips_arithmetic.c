@@ -67,6 +67,7 @@ value judge_number(reader *r, const token *t)
     else if (v.type == TYPE_FLOAT && v.number < FLT_MIN * (1 - 0x1p-23) && (v.number != 0 || vanished))
         slip_warn(r, t, TOO_SMALL_FOR_FLOAT, TOKEN_TEXT(t));
     v.known = true;
+    v.fraction = v.number != trunc(v.number);
     v.constant = last != 'f'; /* whoever writes the f knows what it is */
     return v;
 }
@@ -78,15 +79,22 @@ static void warn_of_truncation(reader *r, const token *sign)
               "fraction, or (int)(a / b) if that is meant");
 }
 
-value judge_conversion(reader *r, value v, c_type to)
+/* As many factors as the field has axes are let pass, since they may count its cells. */
+static void judge_power_of_integers(reader *r, value v)
 {
-    if (v.division && to >= TYPE_FLOAT)
-        warn_of_truncation(r, v.division);
-    if (v.degree > (r->info->is_3d ? 3 : 2) && to >= TYPE_FLOAT)
+    if (v.degree > (r->info->is_3d ? 3 : 2))
         slip_warn(r, r->at - 1,
                   "this product of integers overflows once its factors pass %.0f; start it with a float, as "
                   "in 1.0 * x * x * x",
                   floor(pow(0x1p31, 1.0 / v.degree)));
+}
+
+value judge_conversion(reader *r, value v, c_type to)
+{
+    if (v.division && to >= TYPE_FLOAT)
+        warn_of_truncation(r, v.division);
+    if (to >= TYPE_FLOAT)
+        judge_power_of_integers(r, v);
     if (v.power && to >= TYPE_FLOAT)
         slip_warn(r, v.power, NOT_A_POWER);
     if ((to == TYPE_INT || to == TYPE_UNSIGNED) && is_real(v) && (v.constant || v.literal) &&
@@ -109,6 +117,8 @@ value judge_unary(reader *r, const token *sign, value v)
     if (token_is(sign, "~") && (v.truth || is_real(v)))
         (v.truth ? slip_warn : slip_explain_error)(r, sign,
                                                    "~ flips the bits of an integer; write ! for 'not'");
+    if (token_is(sign, "&") && v.type >= TYPE_INT)
+        judge_change(r, v.name);
     if (token_is(sign, "&"))
         reader_forget_value(r, v.name);
     if (token_is(sign, "!"))
@@ -219,6 +229,7 @@ static value judge_arithmetic(reader *r, const token *sign, value a, value b)
                   op, result.number);
         result.constant = result.known = false;
     }
+    result.fraction = is_real(result) && (op == '/' || a.fraction || b.fraction);
     if (!is_integer(result))
         return result;
     result.extent = (a.extent || b.extent) && (a.extent || a.constant) && (b.extent || b.constant);
@@ -255,6 +266,8 @@ value judge_binary(reader *r, const token *sign, value a, value b)
         judge_conversion(r, a, common_type(a, b));
         judge_conversion(r, b, common_type(a, b));
     }
+    if (compares)
+        judge_power_of_integers(r, a.degree > b.degree ? a : b);
     const token *power = token_is(sign, "^") ? judge_caret(r, sign, a, b) : NULL;
     if (token_among(sign, "& | ^"))
         judge_bits_compared(r, sign, a, b);

@@ -42,6 +42,7 @@ static value read_name(reader *r)
                    .name = name,
                    .known = known->known,
                    .number = known->number,
+                   .fraction = known->fraction,
                    .degree = known->kind == SYMBOL_GIVEN ? token_among(name, "x y z width height depth")
                                                          : known->degree,
                    .extent = known->kind == SYMBOL_GIVEN && token_among(name, "width height depth")};
@@ -93,7 +94,6 @@ static value read_call(reader *r, const token *name)
     else
         r->at++;
     for (int i = 0; !token_among(name, "LAP sizeof") && !reader_accept(r, ")"); i++) {
-        const bool is_rounded = token_among(r->at, "floor floorf ceil ceilf round roundf");
         const value argument = read_assignment(r);
         judge_conversion(r, argument, parameter_type(r, name, i));
         judge_draws(r, result, argument);
@@ -103,7 +103,7 @@ static value read_call(reader *r, const token *name)
         if (token_is(name, "AT") && argument.type >= TYPE_FLOAT)
             slip_explain_error(r, name,
                                "the offsets of AT are integers; write (int) before one that is computed");
-        if (token_is(name, "NOISE") && argument.type >= TYPE_FLOAT && !is_rounded)
+        if (token_is(name, "NOISE") && argument.fraction)
             slip_warn(r, name,
                       "NOISE takes integers, and drops any fraction; give it cells, as in NOISE(x / 8, y / "
                       "8), or write (int) if that is meant");
@@ -263,8 +263,7 @@ static value read_assigned(reader *r, value target)
     if (token_is(sign, "=")) /* h = x ^ h goes on from a value that a loop has changed */
         reader_forget_value(r, target.name);
     value given = read_assignment(r);
-    reader_mark_unset(r, target.name ? reader_find(r, target.name) : NULL, false);
-    reader_forget_value(r, target.name);
+    reader_note_assignment(r, target.name);
     if (token_among(sign, "*= /=") && target.type < TYPE_FLOAT) /* a factor keeps its fraction */
         given.constant = given.literal = false;
     if (token_is(sign, "%=") && (target.type >= TYPE_FLOAT || given.type >= TYPE_FLOAT))

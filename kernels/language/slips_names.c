@@ -121,14 +121,28 @@ void judge_undeclared(reader *r, const token *name)
                                foreign[i].advice);
 }
 
+void judge_change(reader *r, const token *name)
+{
+    const symbol *s = name ? reader_find(r, name) : NULL;
+    if (s && s->lasting)
+        slip_warn(r, name,
+                  "all cells share '%.*s' and change it in no fixed order, so the results are arbitrary; "
+                  "declare it in the block, keep it in a channel, or work it out from 'step'",
+                  TOKEN_TEXT(name));
+}
+
 void judge_reading(reader *r, const token *name)
 {
+    const symbol *s = reader_find(r, name);
     const token *following = name + 1;
     while (token_is(following, ")"))
         following++;
-    if (token_is(following, "=") || token_among(name - 1, "sizeof"))
+    if (token_is(following, "=") || token_is(name - 1, "sizeof"))
         return;
-    if (reader_mark_unset(r, reader_find(r, name), false) && !token_is(name - 1, "&"))
+    if (s->kind == SYMBOL_ARRAY && !s->has_start && !token_is(name + 1, "[")) /* handed on, to be filled */
+        judge_change(r, name);
+    /* Assignments under several conditions are taken to cover all cases. */
+    if (reader_mark_unset(r, s, false) && !token_is(name - 1, "&") && s->assignments < 2)
         slip_warn(r, name,
                   "'%.*s' may have been given no value by here, and C does not start it at 0; write %.*s = 0 "
                   "where it is declared",
@@ -137,13 +151,7 @@ void judge_reading(reader *r, const token *name)
 
 void judge_target(reader *r, value target)
 {
-    const token *name = target.name ? target.name : target.whole;
-    const symbol *whole = name ? reader_find(r, name) : NULL;
-    if (whole && whole->lasting)
-        slip_warn(r, name,
-                  "all cells share '%.*s' and change it in no fixed order, so the results are arbitrary; "
-                  "keep it in a channel, or work it out from 'step'",
-                  TOKEN_TEXT(name));
+    judge_change(r, target.name ? target.name : target.whole);
     const symbol *s = target.name ? reader_find(r, target.name) : NULL;
     if (s && s->kind == SYMBOL_CHANNEL)
         slip_explain_error(r, target.name,

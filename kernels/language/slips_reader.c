@@ -46,9 +46,19 @@ void reader_forget_value(reader *r, const token *name)
 {
     const symbol *named = name ? reader_find(r, name) : NULL;
     if (named) {
-        r->symbols[named - r->symbols].known = false;
-        r->symbols[named - r->symbols].degree = 0;
+        symbol *s = &r->symbols[named - r->symbols];
+        s->known = s->fraction = false;
+        s->degree = 0;
     }
+}
+
+void reader_note_assignment(reader *r, const token *name)
+{
+    const symbol *named = name ? reader_find(r, name) : NULL;
+    reader_forget_value(r, name);
+    reader_mark_unset(r, named, false);
+    if (named)
+        r->symbols[named - r->symbols].assignments++;
 }
 
 bool reader_mark_unset(reader *r, const symbol *s, bool unset)

@@ -28,8 +28,11 @@ typedef struct {
     c_type parameters[MOST_TYPED_PARAMETERS];
     bool known; /* it starts as `number`, and nothing has been assigned to it so far */
     double number;
-    int degree;   /* as of a value, at its start */
-    bool lasting; /* it is static, or outside all blocks and functions */
+    int degree;     /* as of a value, at its start */
+    bool fraction;  /* likewise */
+    bool lasting;   /* it is not const, and is static or outside all blocks and functions */
+    bool has_start; /* its declaration gives it a value */
+    int assignments;
 } symbol;
 
 typedef struct {
@@ -58,6 +61,7 @@ typedef struct {
     bool extent;           /* made of width, height and integer constants alone */
     bool cast;             /* so its type is what the user asked for */
     bool truth;            /* of a comparison or a logical operator */
+    bool fraction;         /* a real that is made by a division, or from a number such as 0.1 */
     int degree;            /* of an int, as a polynomial in the coordinates and sizes */
     const token *name;     /* if it is only a name */
     const token *whole;    /* the name of what it is an element or a member of */
@@ -76,6 +80,7 @@ bool reader_descend(reader *r);       /* if true, lower `depth` afterwards */
 symbol *reader_declare(reader *r, const token *name, symbol_kind kind, c_type type); /* NULL when full */
 const symbol *reader_find(const reader *r, const token *name);
 void reader_forget_value(reader *r, const token *name);         /* accepts NULL */
+void reader_note_assignment(reader *r, const token *name);      /* likewise */
 bool reader_mark_unset(reader *r, const symbol *s, bool unset); /* accepts NULL; gives the mark before */
 bool reader_at_type(const reader *r, const token *t);
 c_type reader_read_type(reader *r);
@@ -96,6 +101,7 @@ bool name_is_given(const equation_info *info, const token *name); /* to every bl
 void judge_declared_names(reader *r, const macro_table *macros);
 void declare_block_names(reader *r);
 void judge_undeclared(reader *r, const token *name);
+void judge_change(reader *r, const token *name);  /* accepts NULL */
 void judge_reading(reader *r, const token *name); /* of a variable */
 void judge_target(reader *r, value target);       /* of an assignment */
 
