@@ -95,6 +95,8 @@ CASE(draw_doubles_whose_low_words_look_unwritten)
     start(CORE);
     const shared buffer = share_part(WORDS);
     const uint64_t near_a_half[] = {0x3FE000007FFD7E01, 0x3FE000007FFB7D00};
+    /* Without a wait, NVIDIA's driver 580 lets the kernel overwrite this upload, in spite of the unmap. */
+    OK(cu.CtxSynchronize());
     gl.BufferSubData(GL_ARRAY_BUFFER, 0, sizeof near_a_half, near_a_half);
     gl.VertexAttribPointer(0, 2, GL_DOUBLE, GL_FALSE, 0, NULL);
     draw();
