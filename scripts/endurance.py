@@ -2,7 +2,7 @@
 
     PYTHONPATH=python FIELDSCOPE_LIBRARY=build/libfieldscope.so .tools/python/bin/python scripts/endurance.py
 
-It needs the build of scripts/test and a GPU that nothing else is using, and fails if memory grows.
+It needs what scripts/test installs and builds, and a GPU that nothing else uses. It fails if memory grows.
 """
 
 import argparse

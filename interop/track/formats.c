@@ -28,7 +28,7 @@ static bool is_listed(unsigned format)
            (format - integers < 36 && (format - integers) % 6 != 1);
 }
 
-/* OpenGL 1.0's names for LUMINANCE, LUMINANCE_ALPHA and RGBA. Whether CUDA takes them is not known. */
+/* OpenGL 1.0's names for LUMINANCE, LUMINANCE_ALPHA and RGBA. They are not listed, but CUDA takes them. */
 static bool counts_listed_channels(unsigned format)
 {
     return format == 1 || format == 2 || format == 4;
