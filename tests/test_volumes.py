@@ -318,14 +318,19 @@ def test_slices_with_more_cells_than_pixels_are_their_mean(path):
         assert (seen(line)[40:80, 40:80, 0].max(axis=1) > 10).all()
 
 
-@pytest.mark.parametrize("path", PATHS)
-def test_a_noisy_slice_is_the_mean_of_many_rays_through_each_pixel(path):
-    noise = np.random.default_rng(5).random((1, 250, 300), "f4").repeat(2, axis=0)
+def cells_in_each_pixel(noise):
+    """What 16x16 rays meet in the first layer of a (2, 250, 300); NaN near its rim."""
     eye, ways, _ = rays([300, 250, 2], side=16 * SIDE)
     x, y = (eye[axis] + (0.5 - eye[2]) / ways[..., 2] * ways[..., axis] for axis in (0, 1))
     cells = noise[0, y.astype(int).clip(0, 249), x.astype(int).clip(0, 299)]
     inner = np.where((abs(x - 150) < 135) & (abs(y - 125) < 110), cells, np.nan)
-    expected = 255 * inner.reshape(SIDE, 16, SIDE, 16).mean(axis=(1, 3))
+    return inner.reshape(SIDE, 16, SIDE, 16)
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_noisy_slice_is_the_mean_of_many_rays_through_each_pixel(path):
+    noise = np.random.default_rng(5).random((1, 250, 300), "f4").repeat(2, axis=0)
+    expected = 255 * cells_in_each_pixel(noise).mean(axis=(1, 3))
     pixels = picture(noise, "slices", "--cuts", "0,1,0", "--range", "0:1", path=path)
     off = (pixels[..., 0] - expected)[np.isfinite(expected)]
     assert off.size > 2000
@@ -395,3 +400,42 @@ def test_on_a_log_scale_a_sheet_among_zeros_is_whole(path, background):
     options = ["--scale", "log", "--range", "1:100", "--camera", "0,60,1"]
     assert picture(array, "volume", "--reduce", "max", *options, path=path)[50:70, 50:70].min() > 245
     assert count_colour(picture(array, "iso", *options, path=path)[50:70, 50:70], BACKGROUND) == 0
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_an_isosurfaces_holes_are_where_the_blank_cells_are(path):
+    radius = np.linalg.norm(np.mgrid[:30, :30, :30] - 14.5, axis=0)
+    blank = np.kron(np.random.default_rng(6).random((15, 15, 15)) < 0.3, np.ones((2, 2, 2), bool))
+    options = ["--level", 12, "--range", "0:12", "--mask", saved(blank, "mask.npy")]
+    drawn = (picture(radius, "iso", *options, path=path) != BACKGROUND).any(axis=-1)
+    eye, ways, _ = rays(radius.shape)
+    along = ways @ (15 - eye)
+    half_chord = np.sqrt(np.maximum(12**2 + along**2 - ((15 - eye) ** 2).sum(), 0))
+    # Within half a cell of where each ray enters the ball, and of where it leaves.
+    near = (
+        along
+        + np.array([-1, 1])[:, None, None, None] * half_chord
+        + np.linspace(-0.5, 0.5, 11)[:, None, None]
+    )
+    cells = (eye + near[..., None] * ways).astype(int).clip(0, 29)
+    gaps = blank[cells[..., 2], cells[..., 1], cells[..., 0]]
+    closed, holed = (
+        (half_chord > 8) & (~gaps).all(axis=1).any(axis=0),
+        (half_chord > 8) & gaps.all(axis=(0, 1)),
+    )
+    assert closed.sum() > 500
+    assert holed.sum() > 10
+    assert drawn[closed].mean() > 0.98
+    assert drawn[holed].mean() < 0.1
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("reduce", ["max", "min"])
+def test_a_noisy_slices_extreme_is_that_of_many_rays_through_each_pixel(path, reduce):
+    """Its samples may miss a cell of which the pixel has only a corner."""
+    noise = np.random.default_rng(5).random((1, 250, 300), "f4").repeat(2, axis=0)
+    expected = 255 * getattr(np, reduce)(cells_in_each_pixel(noise), axis=(1, 3))
+    pixels = picture(noise, "slices", "--cuts", "0,1,0", "--range", "0:1", "--reduce", reduce, path=path)
+    beyond = (pixels[..., 0] - expected)[np.isfinite(expected)] * (1 if reduce == "max" else -1)
+    assert (np.abs(beyond) < 1).mean() > 0.85
+    assert (beyond > 1).mean() < 0.01
