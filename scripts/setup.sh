@@ -7,9 +7,9 @@ tools=$root/.tools
 # shellcheck disable=SC2034 # used by the scripts that source this one
 build_packages=(build-essential cmake ninja-build pkg-config libglfw3-dev libglew-dev libcglm-dev libegl-dev
   libgl-dev libx11-dev libxcb1-dev libpng-dev libdeflate-dev libcjson-dev libstb-dev libzip-dev fonts-dejavu-core
-  libdw-dev libwebsockets-dev libturbojpeg0-dev libegl-mesa0 libgl1-mesa-dri)
+  libdw-dev libwebsockets-dev libturbojpeg0-dev libegl-mesa0 libgl1-mesa-dri file) # cpack needs file
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=(libcmocka-dev xvfb xauth xdotool x11-apps x11-xserver-utils openbox ffmpeg python3-venv git file
+test_packages=(libcmocka-dev xvfb xauth xdotool x11-apps x11-xserver-utils openbox ffmpeg python3-venv git
   procps locales chromium libtiff-dev libhdf5-dev libnetcdf-dev)
 
 say() {
