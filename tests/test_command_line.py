@@ -262,6 +262,7 @@ def test_an_output_that_is_given_twice_gets_a_note():
     )
 
 
+@pytest.mark.slow
 def test_advice_on_a_blow_up_names_what_was_changed():
     options = ["--size", "256x96", "--set", "reynolds=200", "--set", "inflow=0.2", "--steps-per-frame", 1500]
     fix = run("cylinder", *options, status=4).report["diagnostics"][0]["fix"]

@@ -33,6 +33,7 @@ BARE = [*STILL, "--view", "flat", "--no-hud"]
 
 @pytest.mark.portable
 @pytest.mark.parametrize("path", ENGINES)
+@pytest.mark.slow
 def test_a_thousand_frames_with_resizes_register_once(display, path):
     options = [
         "heat",
